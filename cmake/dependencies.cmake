@@ -1,0 +1,27 @@
+# The current set, when scripts/get-current-set could get it, comes before the distribution.
+set(SPVHUNT_PREFIXES "")
+if(EXISTS "${PROJECT_SOURCE_DIR}/.deps/current/.complete")
+  file(REAL_PATH "${PROJECT_SOURCE_DIR}/.deps" deps)
+  set(current_set "${deps}/current" "${deps}/headers")
+  set(SPVHUNT_PREFIXES "${deps}/current:${deps}/cross/usr")
+endif()
+
+foreach(package Threads absl cereal CLI11 fmt nlohmann_json PkgConfig SQLite3)
+  find_package(${package} REQUIRED)
+endforeach()
+pkg_check_modules(dw REQUIRED IMPORTED_TARGET libdw)
+pkg_check_modules(xxhash REQUIRED IMPORTED_TARGET libxxhash)
+pkg_check_modules(spirv_cross REQUIRED spirv-cross-c-shared)
+
+list(PREPEND CMAKE_PREFIX_PATH ${current_set})
+foreach(package SPIRV-Headers SPIRV-Tools SPIRV-Tools-opt glslang)
+  find_package(${package} CONFIG REQUIRED)
+endforeach()
+find_path(vulkan_include vulkan/vulkan_core.h REQUIRED)
+find_path(grammar_folder spirv.core.grammar.json PATH_SUFFIXES spirv/unified1 REQUIRED)
+
+# Compiled here so that it matches the Vulkan headers in use.
+find_file(volk_source volk.c REQUIRED)
+add_library(volk STATIC ${volk_source})
+target_include_directories(volk SYSTEM PUBLIC ${vulkan_include})
+target_link_libraries(volk PUBLIC ${CMAKE_DL_LIBS})

@@ -1,0 +1,2 @@
+spvhunt_library(spvhunt_generators)
+target_link_libraries(spvhunt_generators PUBLIC spvhunt_spirv)

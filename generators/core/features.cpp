@@ -1,0 +1,108 @@
+#include "generators/core/features.h"
+
+#include <fmt/format.h>
+
+#include <sstream>
+
+#include "spirv/support/errors.h"
+
+namespace spvhunt {
+namespace {
+
+struct Row {
+  std::string_view name;
+  std::array<std::string_view, 3> device_features;
+};
+
+// In the order of the enumeration.
+constexpr Row rows[] = {
+    {"int8", {"shaderInt8"}},
+    {"int16", {"shaderInt16"}},
+    {"int64", {"shaderInt64"}},
+    {"storage8",
+     {"storageBuffer8BitAccess", "uniformAndStorageBuffer8BitAccess", "storagePushConstant8"}},
+    {"storage16",
+     {"storageBuffer16BitAccess", "uniformAndStorageBuffer16BitAccess", "storagePushConstant16"}},
+    {"signed"},
+    {"vectors"},
+    {"arrays"},
+    {"structs"},
+    {"glsl"},
+    {"extended"},
+    {"locals"},
+    {"privates"},
+    {"blocks"},
+    {"uniforms"},
+    {"push-constants"},
+    {"volatile"},
+    {"calls"},
+    {"selections"},
+    {"switches"},
+    {"loops"},
+    {"jumps"},
+    {"returns"},
+    {"unreachable"},
+    {"hints"},
+};
+static_assert(std::size(rows) == word(Feature::Always));
+
+}  // namespace
+
+Features Features::all() {
+  Features features;
+  features.bits_.set();
+  return features;
+}
+
+Features Features::parse(std::string_view list) {
+  Features features = list.starts_with('-') ? all() : Features();
+  std::istringstream items{std::string(list)};
+  for (std::string item; std::getline(items >> std::ws, item, ',');) {
+    item.erase(item.find_last_not_of(' ') + 1);
+    const bool on = !item.starts_with('-');
+    const std::string_view name = std::string_view(item).substr(on ? 0 : 1);
+    const Row* row = std::ranges::find(rows, name, &Row::name);
+    if (row != std::end(rows))
+      features.bits_[static_cast<size_t>(row - rows)] = on;
+    else if (item == "all")
+      features = all();
+    else if (item != "none")
+      throw BadInput(
+          fmt::format("unknown feature \"{}\"; the features are: {}", name, feature_names()));
+  }
+  return features;
+}
+
+Features Features::offered_by(const DeviceFeatures& device) {
+  Features features;
+  for (size_t i = 0; i < std::size(rows); ++i)
+    features.bits_[i] = std::ranges::all_of(rows[i].device_features, [&](std::string_view name) {
+      return name.empty() || device.contains(std::string(name));
+    });
+  return features;
+}
+
+Features Features::operator&(const Features& other) const {
+  Features both = *this;
+  both.bits_ &= other.bits_;
+  return both;
+}
+
+std::string Features::to_string() const {
+  if (bits_.none()) return "none";
+  if (bits_.all()) return "all";
+  const bool list_missing = bits_.count() * 2 > bits_.size();
+  std::vector<std::string> items;
+  for (size_t i = 0; i < std::size(rows); ++i)
+    if (bits_[i] != list_missing)
+      items.push_back(fmt::format("{}{}", list_missing ? "-" : "", rows[i].name));
+  return fmt::format("{}{}", list_missing ? "all," : "", fmt::join(items, ","));
+}
+
+std::string feature_names() {
+  std::vector<std::string_view> names;
+  for (const Row& row : rows) names.push_back(row.name);
+  return fmt::format("{}", fmt::join(names, ", "));
+}
+
+}  // namespace spvhunt

@@ -1,0 +1,63 @@
+// The parts of the language that a generated case may use.
+#pragma once
+
+#include <bitset>
+#include <string>
+
+#include "spirv/case/case.h"
+
+namespace spvhunt {
+
+enum class Feature : uint8_t {
+  Int8,
+  Int16,
+  Int64,
+  Storage8,
+  Storage16,
+  Signed,
+  Vectors,
+  Arrays,
+  Structs,
+  Glsl,
+  Extended,
+  Locals,
+  Privates,
+  Blocks,
+  Uniforms,
+  PushConstants,
+  Volatile,
+  Calls,
+  Selections,
+  Switches,
+  Loops,
+  Jumps,
+  Returns,
+  Unreachable,
+  Hints,
+  Always,  // for what needs no feature; also their number
+};
+
+class Features {
+ public:
+  static Features all();
+  // "loops,int8" is just those; "-loops,-int8" is all but those. Throws BadInput.
+  static Features parse(std::string_view list);
+  // Those that a device with these features can run.
+  static Features offered_by(const DeviceFeatures& device);
+
+  bool has(Feature feature) const { return feature == Feature::Always || bits_[word(feature)]; }
+  void set(Feature feature, bool on) { bits_[word(feature)] = on; }
+  Features operator&(const Features& other) const;
+  bool operator==(const Features&) const = default;
+
+  // In the form that parse() reads.
+  std::string to_string() const;
+
+ private:
+  std::bitset<word(Feature::Always)> bits_;
+};
+
+// Every name, with commas between.
+std::string feature_names();
+
+}  // namespace spvhunt

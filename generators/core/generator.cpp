@@ -1,0 +1,104 @@
+// Functions, scopes and the loop that runs recipes.
+
+#include "generators/core/generator.h"
+
+#include "generators/recipes/recipes.h"
+
+namespace spvhunt {
+namespace {
+
+constexpr uint32_t max_depth = 4;
+// Each invocation executes at most about this many times the module's size.
+constexpr uint64_t cost_per_instruction = 6;
+
+}  // namespace
+
+Generator::Generator(uint64_t seed, const Profile& profile)
+    : choices_(seed), swarm_(choices_, profile), assembler_(swarm_.version) {
+  assembler_.require(spv::Capability::Shader);
+}
+
+Case Generator::build(uint32_t size) && {
+  // The rest of the module is declarations.
+  size_ = std::max(size * 7 / 8, 48U) - 40;
+  declare_resources();
+  const Function main = define_function(assembler_.void_type(), {}, [&] {
+    while (emitted() < size_) {
+      grow(nested_budget(choices_.between(10, 60)));
+      settle();
+    }
+    settle();
+  });
+  return finish_case(main);
+}
+
+size_t Generator::emitted() const {
+  size_t count = finished_instructions_;
+  for (const Frame& each : frames_) count += each.code.instructions().size();
+  return count;
+}
+
+Budget Generator::nested_budget(uint32_t most) {
+  const size_t left = size_ - std::min(size_, emitted());
+  return {static_cast<uint32_t>(std::min<size_t>(choices_.between(1, most), left))};
+}
+
+bool Generator::can_afford(uint64_t cost) {
+  const uint64_t allowance = in_entry_point() ? (emitted() + 200) * cost_per_instruction : 600;
+  return frame().extra_cost + cost * frame().context.trips <= allowance;
+}
+
+void Generator::grow(Budget budget) {
+  const size_t end = emitted() + budget.instructions;
+  while (emitted() < end) {
+    const Choices::Branch branch(choices_);
+    const Recipe& recipe = *all_recipes()[choices_.weighted(swarm_.recipe_weights)];
+    const Frame::Context& context = frame().context;
+    if (!recipe.makes_blocks || (!context.straight && context.depth < max_depth))
+      recipe.build(*this);
+  }
+}
+
+void Generator::scope(absl::FunctionRef<void()> body) {
+  Frame& current = frame();
+  const size_t outer_values = std::exchange(current.scope_values, current.pool.size());
+  const size_t outer_places = std::exchange(current.scope_places, current.places.size());
+  ++current.context.depth;
+  body();
+  if (current.code.is_open()) settle();
+  --current.context.depth;
+  current.pool.resize(std::exchange(current.scope_values, outer_values));
+  current.places.resize(std::exchange(current.scope_places, outer_places));
+}
+
+Function Generator::define_function(Type result, const std::vector<Type>& parameters,
+                                    absl::FunctionRef<void()> body) {
+  using Control = spv::FunctionControlMask;
+  const bool hinted = !frames_.empty() && uses(Feature::Hints, 40);
+  const Control control =
+      hinted ? choices_.among({Control::Inline, Control::DontInline}) : Control::MaskNone;
+  Frame& callee = frames_.emplace_back(assembler_, result, parameters, control);
+  begin_function();
+  body();
+  const size_t size = callee.code.instructions().size();
+  finished_instructions_ += size;
+  callees_.push_back({std::move(callee.code).finish(), size + callee.extra_cost});
+  frames_.pop_back();
+  return callees_.back().function;
+}
+
+Pointer Generator::pointer_to(const Place& place, List<Code::Index> further) {
+  std::vector<Code::Index> path = place.path;
+  path.insert(path.end(), further.begin(), further.end());
+  if (path.empty()) return place.base;
+  const auto chain = [&](Pointer base, std::span<const Code::Index> steps) {
+    return code().access(base, steps,
+                         choices_.percent(15) ? Op::OpInBoundsAccessChain : Op::OpAccessChain);
+  };
+  if (path.size() == 1 || choices_.percent(80)) return chain(place.base, path);
+  const size_t cut = choices_.between(1, size32(path) - 1);
+  const Pointer partway = chain(place.base, std::span(path).first(cut));
+  return chain(partway, std::span(path).subspan(cut));
+}
+
+}  // namespace spvhunt

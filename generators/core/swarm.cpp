@@ -1,0 +1,56 @@
+#include "generators/core/swarm.h"
+
+#include "generators/recipes/recipes.h"
+#include "spirv/semantics/operation.h"
+
+namespace spvhunt {
+namespace {
+
+Features draw_features(Choices& choices, const Features& allowed) {
+  const uint32_t chance = choices.among({35U, 55U, 70U, 85U});
+  Features drawn;
+  for (uint32_t i = 0; i < word(Feature::Always); ++i)
+    drawn.set(static_cast<Feature>(i), choices.percent(chance));
+  return drawn & allowed;
+}
+
+bool is_possible(const Operation& operation, const Swarm& swarm) {
+  if (operation.typing.gives_pair()) return swarm.features.has(Feature::Extended);
+  if (operation.opcode.op == Op::OpExtInst) return swarm.features.has(Feature::Glsl);
+  return operation.typing.operands[0] != OperandRule::OtherWidth ||
+         std::ranges::min(swarm.widths) != std::ranges::max(swarm.widths);
+}
+
+}  // namespace
+
+Swarm::Swarm(Choices& choices, const Profile& profile)
+    : features(draw_features(choices, profile.features)),
+      version(std::min(choices.among(all_versions), profile.newest)),
+      // Some sizes fill no whole subgroup.
+      workgroup_size(choices.among({64U, 64U, 64U, 128U, 32U, 16U, 8U, 1U, 37U, 100U})),
+      groups(round_up(choices.among({64U, 64U, 96U, 128U}), workgroup_size) / workgroup_size),
+      widths(choices.between(1, 4), 32),
+      constants(choices.among({10U, 20U, 25U, 40U})),
+      signed_types(features.has(Feature::Signed) ? choices.among({25U, 50U, 90U}) : 0),
+      mixed_signs(choices.among({0U, 20U, 60U})),
+      vectors(features.has(Feature::Vectors) ? choices.among({10U, 25U, 50U}) : 0) {
+  for (const auto& [feature, width] :
+       {std::pair{Feature::Int8, 8U}, {Feature::Int16, 16U}, {Feature::Int64, 64U}})
+    if (features.has(feature)) widths.insert(widths.end(), choices.between(1, 3), width);
+
+  for (const Operation* operation : all_operations()) {
+    const uint32_t weight = choices.among({0U, 2U, 2U, 3U, 8U});
+    // Rules for adding and multiplying outnumber all others; and some operation must be left.
+    const bool is_basic = contains(std::array{Op::OpIAdd, Op::OpISub, Op::OpIMul, Op::OpSNegate},
+                                   operation->opcode.op);
+    operation_weights.push_back(is_possible(*operation, *this) ? weight + (is_basic ? 3 : 0) : 0);
+  }
+  for (const Recipe* recipe : all_recipes()) {
+    const uint32_t factor = choices.among({0U, 2U, 2U, 3U, 6U});
+    const bool is_staple = recipe == all_recipes().front();
+    recipe_weights.push_back(
+        features.has(recipe->needs) ? recipe->weight * std::max(factor, is_staple ? 1U : 0U) : 0);
+  }
+}
+
+}  // namespace spvhunt

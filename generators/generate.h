@@ -1,0 +1,22 @@
+#pragma once
+
+#include "generators/core/features.h"
+
+namespace spvhunt {
+
+// What the targets of a case can take. Generated cases stay within Vulkan's minimum limits.
+struct Profile {
+  Features features = Features::all();
+  Version newest = Version::V1_6;
+
+  bool operator==(const Profile&) const = default;
+};
+
+constexpr uint32_t default_case_size = 2000;
+constexpr uint32_t max_case_size = 200'000;
+
+// A valid case with no undefined behaviour, of about `size` instructions. The same arguments give
+// the same case on any machine.
+Case generate(uint64_t seed, uint32_t size = default_case_size, const Profile& profile = {});
+
+}  // namespace spvhunt

@@ -1,0 +1,112 @@
+#include "generators/recipes/recipes.h"
+
+namespace spvhunt {
+namespace {
+
+using spv::MemoryAccessMask;
+using spv::StorageClass;
+
+MemoryAccessMask flags(Generator& g) {
+  return g.uses(Feature::Volatile, 15) ? MemoryAccessMask::Volatile : MemoryAccessMask::MaskNone;
+}
+
+// Null when there is none. Later places are likelier, so that nested code uses its own variables.
+Place* pick_place(Generator& g, bool to_write) {
+  std::vector<Place>& places = g.frame().places;
+  for (uint32_t tries = 0; tries < 4 && !places.empty(); ++tries) {
+    const size_t reach = g.choices().coin() ? places.size() : std::min<size_t>(places.size(), 3);
+    Place& place = places[places.size() - 1 - g.choices().below(reach)];
+    if (!to_write || place.base.access == Access::ReadWrite) return &place;
+  }
+  return nullptr;
+}
+
+Pointer part_of(Generator& g, const Place& place) {
+  std::vector<Code::Index> path;
+  for (Type type = place.type; type->is_composite() && g.choices().percent(type->leaves > 4 ? 92 : 65);) {
+    const uint32_t number = g.choices().below(type->count);
+    if (type->kind != TypeKind::Struct && g.choices().percent(45))
+      path.emplace_back(g.index_below(type->count));
+    else
+      path.emplace_back(number);
+    type = type->part(number);
+  }
+  return g.pointer_to(place, path);
+}
+
+// Buffers are compared as they are; variables have to be read.
+void note_store(Place& place) {
+  const StorageClass storage = place.base.type->storage;
+  place.unobserved = storage == StorageClass::Function || storage == StorageClass::Private;
+}
+
+void store_to(Generator& g, Place& place, Pointer pointer) {
+  const Type type = pointer.pointee();
+  Value value = g.pick(type);
+  // Keeping the old value in the new one keeps earlier stores alive.
+  if (type->is_integer() && g.choices().percent(60)) {
+    const Value old = g.code().load(pointer, flags(g));
+    value = g.code().apply(g.choices().among({Op::OpIAdd, Op::OpBitwiseXor}), {old, value});
+  }
+  g.code().store(pointer, value, flags(g));
+  note_store(place);
+}
+
+void declare_variable(Generator& g) {
+  Type type = g.choices().percent(35) ? g.aggregate_type() : Type();
+  if (!type) type = g.any_type();
+  const bool initialized = g.choices().percent(30);
+  const Pointer variable = g.code().variable(type, initialized ? g.constant(type) : Value());
+  if (!initialized) g.code().store(variable, g.pick(type));
+  g.frame().places.push_back({variable, {}, type, true});
+}
+
+void load(Generator& g) {
+  if (const Place* place = pick_place(g, false)) {
+    const Pointer pointer = part_of(g, *place);
+    g.offer(g.code().load(pointer, flags(g)));
+  }
+}
+
+void store(Generator& g) {
+  if (Place* place = pick_place(g, true)) store_to(g, *place, part_of(g, *place));
+}
+
+// Forwarding must see whether the second store hits the same part.
+void load_after_stores(Generator& g) {
+  Place* place = pick_place(g, true);
+  if (place == nullptr) return;
+  const Pointer first = part_of(g, *place);
+  if (g.choices().coin()) g.offer(g.code().load(first));
+  store_to(g, *place, first);
+  if (g.choices().percent(70)) store_to(g, *place, part_of(g, *place));
+  g.offer(g.code().load(first, flags(g)));
+}
+
+// Copy propagation of arrays must notice a later store to either side.
+void copy_variable(Generator& g) {
+  const Place* picked = pick_place(g, false);
+  if (picked == nullptr || picked->type->stride != 0 || !picked->type->offsets.empty()) return;
+  const Type type = picked->type;
+  const Pointer source = g.pointer_to(*picked);
+  const Pointer copy = g.code().variable(type);
+  if (g.choices().percent(30))
+    g.code().emit(Op::OpCopyMemory, {copy, source});
+  else
+    g.code().store(copy, g.code().load(source));
+  g.frame().places.push_back({copy, {}, type, true});
+}
+
+constexpr Recipe recipes[] = {
+    {"declare-variable", 5, declare_variable, Feature::Locals},
+    {"load", 14, load},
+    {"store", 10, store},
+    {"load-after-stores", 4, load_after_stores},
+    {"copy-variable", 2, copy_variable, Feature::Locals},
+};
+
+}  // namespace
+
+std::span<const Recipe> memory_recipes() { return recipes; }
+
+}  // namespace spvhunt

@@ -1,0 +1,34 @@
+#pragma once
+
+#include "generators/core/generator.h"
+
+namespace spvhunt {
+
+// A recipe leaves its block open. Where it does not fit, it may emit nothing.
+struct Recipe {
+  std::string_view name;
+  uint32_t weight;
+  void (*build)(Generator&);
+  Feature needs = Feature::Always;
+  bool makes_blocks = false;
+};
+
+// The first always emits code, and no case leaves it out.
+std::span<const Recipe* const> all_recipes();
+
+std::span<const Recipe> expression_recipes();
+std::span<const Recipe> pattern_recipes();
+std::span<const Recipe> composite_recipes();
+std::span<const Recipe> memory_recipes();
+std::span<const Recipe> call_recipes();
+std::span<const Recipe> selection_recipes();
+std::span<const Recipe> loop_recipes();
+
+// Grows a scope in the open block and ends it with a jump to `usual`; with `may_escape`, now and
+// then with a break, continue or return instead.
+void grow_arm(Generator& g, const Escape& usual, uint32_t most_instructions, bool may_escape,
+ const Values& parameters = {});
+// Picks what the function returns, observes the rest of the scope, and returns.
+void leave_function(Generator& g);
+
+}  // namespace spvhunt

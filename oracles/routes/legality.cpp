@@ -1,0 +1,62 @@
+#include "oracles/routes/legality.h"
+
+#include <fmt/core.h>
+
+#include "spirv/case/reflection.h"
+#include "spirv/module/binary.h"
+#include "spirv/support/errors.h"
+
+namespace spvhunt {
+namespace {
+
+std::optional<std::string> why_unbound(const Case& test, const Pipeline& pipeline) {
+  const Interface interface = reflect(test.shaders[pipeline.shader].module, pipeline.entry);
+  if (!interface.other_resources.empty())
+    return fmt::format("{} is an image, a sampler or another resource that spvhunt cannot supply",
+                       to_string(interface.other_resources[0]));
+  if (interface.push_constant_bytes > pipeline.push_constants.size())
+    return fmt::format("the module needs {} bytes of push constants and gets {}",
+                       interface.push_constant_bytes, pipeline.push_constants.size());
+  for (const BufferUse& use : interface.buffers) {
+    if (!use.used) continue;
+    uint32_t bound = 0;
+    for (const Binding& binding : pipeline.bindings) {
+      if (binding.slot != use.slot) continue;
+      ++bound;
+      if (binding.kind != use.kind)
+        return fmt::format("{} is bound as another kind of buffer than the module declares",
+                           to_string(use.slot));
+    }
+    if (bound < std::max(use.descriptors, 1U))
+      return fmt::format("too few buffers are bound to {}", to_string(use.slot));
+  }
+  return std::nullopt;
+}
+
+}  // namespace
+
+std::optional<std::string> why_invalid(const Module& module, const Case& test, Toolbox& toolbox,
+                                       Limits limits) {
+  if (!contains(all_versions, module.version))
+    return "the header names SPIR-V " + to_string(module.version);
+  limits.time = Seconds(120);
+  const Reply reply =
+      toolbox.validate(toolbox.catalog().find("val"), write_module(module), test, limits);
+  if (std::holds_alternative<Finished>(reply)) return std::nullopt;
+  const auto* refusal = std::get_if<Refused>(&reply);
+  if (refusal == nullptr) return "the validator crashes or hangs on it";
+  return refusal->message.substr(0, refusal->message.find_last_not_of(" \n") + 1);
+}
+
+std::optional<std::string> why_illegal(const Case& test, Toolbox& toolbox, Limits limits) try {
+  check_references(test);
+  for (const Shader& shader : test.shaders)
+    if (auto reason = why_invalid(shader.module, test, toolbox, limits)) return reason;
+  for (const Pipeline& pipeline : test.pipelines)
+    if (auto reason = why_unbound(test, pipeline)) return reason;
+  return std::nullopt;
+} catch (const BadInput& error) {
+  return error.what();
+}
+
+}  // namespace spvhunt

@@ -1,0 +1,65 @@
+// Takes a case along a route and says who, if anyone, got it wrong. One for each thread.
+#pragma once
+
+#include "oracles/routes/judgement.h"
+#include "oracles/routes/route.h"
+#include "oracles/routes/toolbox.h"
+
+namespace spvhunt {
+
+// How many of a failure's repeats showed it again.
+struct RepeatRate {
+  uint32_t failures = 0;
+  uint32_t runs = 0;
+};
+
+// How long a stage may take, as a multiple of the usual limit for the case's size.
+enum class Patience : uint8_t { Short, Usual, Long };
+
+class Runner {
+ public:
+  explicit Runner(Catalog& catalog) : toolbox_(catalog) {}
+
+  Toolbox& toolbox() { return toolbox_; }
+  Catalog& catalog() const { return toolbox_.catalog(); }
+  // After this, calls throw Interrupted.
+  void set_deadline(Clock::time_point deadline) { deadline_ = deadline; }
+  std::optional<std::string> why_illegal(const Case& test);
+
+  // The case must be legal. Unless `reference` is defined, results go uncompared and no GPU is used.
+  Judgement run(const Route& route, const Case& test, const Outcome& reference,
+                Patience patience = Patience::Usual);
+
+  struct Confirmation {
+    Judgement judgement;  // of a repeat, or a pass when none failed
+    RepeatRate rate;
+    // Set when it fails only after what its worker had done before: that case, and its route.
+    std::optional<std::pair<Case, Route>> with_history;
+  };
+  // Repeats a failure that run() has just given, in fresh workers.
+  Confirmation confirm(const Route& route, const Case& test, const Outcome& reference,
+                       Judgement failure);
+
+ private:
+  // A tool's output, or why there is none to go on with.
+  struct Translation {
+    Judgement judgement;
+    Case output;
+  };
+
+  Limits limits_for(const Target& target, const Case& test, const Outcome& reference) const;
+  void restart(const Route& route);
+  Judgement run_once(const Route& route, const Case& test, const Outcome& reference);
+  const Translation& translate(const Target& tool, const Case& test, const Outcome& reference);
+  Judgement translate_module(const Target& tool, Case& test, uint32_t shader, Limits limits);
+  Judgement finish(const Target& last, const Case& test, const Outcome& reference);
+
+  Toolbox toolbox_;
+  Clock::time_point deadline_ = Clock::time_point::max();
+  Patience patience_ = Patience::Usual;
+  // Routes that start alike, such as cross+ref and cross+lavapipe, share the work.
+  std::pair<const Target*, uint64_t> translated_{};
+  Translation translation_;
+};
+
+}  // namespace spvhunt

@@ -1,0 +1,134 @@
+#include "oracles/routes/toolbox.h"
+
+#include <fmt/core.h>
+
+#include "oracles/tools/tools.h"
+
+namespace spvhunt {
+namespace {
+
+bool has_scalar_layout(const Case& test) { return test.features.contains("scalarBlockLayout"); }
+
+Passes passes_of(const Case& test) { return test.opt_passes.empty() ? Passes{"-O"} : test.opt_passes; }
+
+std::string stock_command(const Target& target, const std::string& flags) {
+  return shell_quoted(target.path.string()) + " " + flags;
+}
+
+}  // namespace
+
+std::string validator_flags(const Case& test, Version version) {
+  return fmt::format("--target-env {} --allow-localsizeid{} {{in}}", vulkan_environment(version),
+                     has_scalar_layout(test) ? " --scalar-block-layout" : "");
+}
+
+std::string optimizer_flags(const Case& test, Version version) {
+  std::string flags = "--target-env=" + vulkan_environment(version) + " --skip-validation";
+  for (const std::string& pass : passes_of(test)) flags += " " + shell_quoted(pass);
+  return flags + " {in} -o {out}";
+}
+
+std::string glslang_flags(Version version) {
+  const std::string vulkan = vulkan_environment(version == Version::V1_4 ? Version::V1_3 : version);
+  return fmt::format("--target-env {} --target-env spirv{} --quiet {{in}} -o {{out}}", vulkan,
+                     to_string(version));
+}
+
+Toolbox::Station& Toolbox::station(const Target& target) {
+  return stations_.try_emplace(&target, target).first->second;
+}
+
+Reply Toolbox::run_command(const Target& target, const std::string& command, Bytes input,
+                           const std::string& input_name, Limits limits) {
+  if (!folder_) folder_.emplace();
+  return station(target).worker.call(
+      RunCommand{command, std::move(input), folder_->path(), input_name}, limits);
+}
+
+Reply Toolbox::validate(const Target& validator, const Words& module, const Case& test,
+                        Limits limits) {
+  if (validator.path.empty())
+    return station(validator).worker.call(Validate{module, has_scalar_layout(test)}, limits);
+  return run_command(validator, stock_command(validator, validator_flags(test, Version{module.at(1)})),
+                     to_bytes(module), "in.spv", limits);
+}
+
+Reply Toolbox::transform(const Target& tool, const Words& module, const Case& test, Limits limits) {
+  if (tool.role == Role::Optimizer && tool.path.empty())
+    return station(tool).worker.call(Optimize{module, passes_of(test)}, limits);
+  const std::string command = tool.role == Role::UserTool
+                                  ? tool.command
+                                  : stock_command(tool, optimizer_flags(test, Version{module.at(1)}));
+  Reply reply = run_command(tool, command, to_bytes(module), "in.spv", limits);
+  const auto* refusal = std::get_if<Refused>(&reply);
+  if (tool.role == Role::Optimizer && refusal != nullptr &&
+      refusal->message.find("Unknown flag") != std::string::npos)
+    return Unsupported{"this spirv-opt lacks one of the passes"};
+  return reply;
+}
+
+Reply Toolbox::cross_compile(const Target& cross, const Words& module, const std::string& entry,
+                             Limits limits) {
+  return station(cross).worker.call(CrossCompile{cross.path, module, entry}, limits);
+}
+
+Reply Toolbox::compile_glsl(const Target& glslang, const std::string& source, Version version,
+                            Limits limits) {
+  if (glslang.path.empty()) return station(glslang).worker.call(CompileGlsl{source, version}, limits);
+  return run_command(glslang, stock_command(glslang, glslang_flags(version)),
+                     Bytes(source.begin(), source.end()), "in.comp", limits);
+}
+
+Reply Toolbox::execute(const Target& driver, const Case& test, Limits limits) {
+  return station(driver).worker.call(
+      Execute{driver.device.index, catalog_.options().validation_layer, test}, limits);
+}
+
+Passes Toolbox::expand(const Target& optimizer, const Passes& passes) {
+  const auto recipe_of = [&](const std::string& name) {
+    if (optimizer.path.empty()) return expand_linked_recipe(name);
+    const Reply help = run_command(optimizer, stock_command(optimizer, "--help >{out}"), {}, "in", {});
+    const auto* text = std::get_if<Finished>(&help);
+    if (text == nullptr) return Passes{name};
+    return expand_recipe_from_help(name, {text->outputs[0].begin(), text->outputs[0].end()});
+  };
+  Passes expanded;
+  for (const std::string& pass : passes.empty() ? Passes{"-O"} : passes)
+    std::ranges::copy(pass == "-O" || pass == "-Os" ? recipe_of(pass) : Passes{pass},
+                      std::back_inserter(expanded));
+  return expanded;
+}
+
+void Toolbox::begin_case(const Target& target, const Case& test) {
+  Station& own = station(target);
+  if (own.worker.is_worn()) own.worker.stop();
+  // A history outlasts a crash, until the next process begins its own.
+  if (!own.worker.is_running()) own.history = {};
+  own.history.append(test);
+}
+
+CaseLog Toolbox::take_history(const Target& target) {
+  restart(target);
+  return std::exchange(station(target).history, {});
+}
+
+void Toolbox::restart(const Target& target) { station(target).worker.stop(); }
+
+double Toolbox::cpu_seconds() const {
+  double total = 0;
+  for (const auto& [target, each] : stations_) total += each.worker.cpu_seconds();
+  return total;
+}
+
+double Toolbox::target_cpu_seconds() const {
+  double total = 0;
+  for (const auto& [target, each] : stations_)
+    if (target->role != Role::Validator || !target->is_newest) total += each.worker.cpu_seconds();
+  return total;
+}
+
+void Toolbox::stop_workers() {
+  for (auto& [target, each] : stations_) each.worker.stop();
+}
+
+}  // namespace spvhunt

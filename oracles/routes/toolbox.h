@@ -1,0 +1,58 @@
+// One thread's workers, and the request that each kind of target needs for a job.
+#pragma once
+
+#include "oracles/routes/case_log.h"
+#include "oracles/targets/catalog.h"
+#include "oracles/tools/passes.h"
+
+namespace spvhunt {
+
+class Toolbox {
+ public:
+  explicit Toolbox(Catalog& catalog) : catalog_(catalog) {}
+
+  Catalog& catalog() const { return catalog_; }
+
+  Reply validate(const Target& validator, const Words& module, const Case& test, Limits limits);
+  // The optimizer or a user's tool.
+  Reply transform(const Target& tool, const Words& module, const Case& test, Limits limits);
+  Reply cross_compile(const Target& cross, const Words& module, const std::string& entry, Limits limits);
+  Reply compile_glsl(const Target& glslang, const std::string& source, Version version, Limits limits);
+  Reply execute(const Target& driver, const Case& test, Limits limits);
+  // With -O and -Os spelled out as that optimizer's passes.
+  Passes expand(const Target& optimizer, const Passes& passes);
+
+  // Notes that the case is about to go to the target, and replaces a worn worker first.
+  void begin_case(const Target& target, const Case& test);
+  void restart(const Target& target);
+  // Ends the target's worker and gives what it had been given.
+  CaseLog take_history(const Target& target);
+
+  // Of all workers, and of those that hold code under test.
+  double cpu_seconds() const;
+  double target_cpu_seconds() const;
+  void stop_workers();
+
+ private:
+  struct Station {
+    explicit Station(const Target& target) : worker(target.environment) {}
+
+    Worker worker;
+    CaseLog history;
+  };
+
+  Station& station(const Target& target);
+  Reply run_command(const Target& target, const std::string& command, Bytes input,
+                    const std::string& input_name, Limits limits);
+
+  Catalog& catalog_;
+  std::optional<TemporaryFolder> folder_;
+  std::map<const Target*, Station> stations_;
+};
+
+// The stock command lines, with {in} and {out} for the files.
+std::string validator_flags(const Case& test, Version version);
+std::string optimizer_flags(const Case& test, Version version);
+std::string glslang_flags(Version version);
+
+}  // namespace spvhunt

@@ -1,0 +1,119 @@
+#include "oracles/targets/catalog.h"
+
+#include <fmt/format.h>
+
+#include "oracles/targets/version_number.h"
+#include "spirv/support/errors.h"
+
+namespace spvhunt {
+namespace {
+
+constexpr Role all_roles[] = {Role::Validator, Role::Optimizer, Role::Cross, Role::Glslang,
+                              Role::UserTool,  Role::Reference, Role::Driver};
+
+const std::map<std::string, Role, std::less<>>& fixed_names() {
+  static const std::map<std::string, Role, std::less<>> names = {{"val", Role::Validator},
+                                                                 {"opt", Role::Optimizer},
+                                                                 {"cross", Role::Cross},
+                                                                 {"glslang", Role::Glslang},
+                                                                 {"ref", Role::Reference}};
+  return names;
+}
+
+void check_user_name(const std::string& name, std::set<std::string>& taken) {
+  const auto is_allowed = [](unsigned char letter) {
+    return std::isalnum(letter) != 0 || letter == '-' || letter == '_' || letter == '.';
+  };
+  if (name.empty() || !std::ranges::all_of(name, is_allowed))
+    throw BadInput(fmt::format("\"{}\" cannot name a target: use letters, digits, -, _ and .", name));
+  if (fixed_names().contains(name) || !taken.insert(name).second)
+    throw BadInput(fmt::format("the target name \"{}\" is taken", name));
+}
+
+// "2023" matches 2023.1, and "1.3" matches 1.3.239 but not 1.30.
+bool has_version(const Target& target, std::string_view prefix) {
+  return target.version.starts_with(prefix) &&
+         (target.version.size() == prefix.size() || std::isdigit(target.version[prefix.size()]) == 0);
+}
+
+}  // namespace
+
+std::string kind_of(const Target& target) {
+  if (target.role == Role::Validator) return "check";
+  if (target.is_tool()) return "tool";
+  return target.is_executor() ? "executor" : "helper";
+}
+
+Catalog::Catalog(TargetOptions options) : options_(std::move(options)) {
+  std::set<std::string> taken;
+  for (const auto& [name, command] : options_.tools) {
+    check_user_name(name, taken);
+    if (command.find("{in}") == std::string::npos || command.find("{out}") == std::string::npos)
+      throw BadInput(fmt::format("the command of tool \"{}\" must hold {{in}} and {{out}}", name));
+  }
+  for (const auto& [name, manifest] : options_.icds) {
+    check_user_name(name, taken);
+    if (!std::filesystem::is_regular_file(manifest))
+      throw BadInput(fmt::format("the ICD manifest {} is not a file", manifest.string()));
+  }
+  for (const Path& prefix : options_.prefixes)
+    if (!std::filesystem::is_directory(prefix))
+      throw BadInput(fmt::format("the prefix {} is not a folder", prefix.string()));
+}
+
+void Catalog::discover(Role role) {
+  std::vector<Target> targets =
+      role == Role::Driver ? discover_drivers(options_) : discover_tools(role, options_);
+  for (Target& target : targets) {
+    if (target.rank.empty()) target.rank = version_parts(target.version);
+    if (const auto given = options_.environments.find(target.name);
+        given != options_.environments.end())
+      target.environment.insert(given->second.begin(), given->second.end());
+  }
+  // Stable, so that of two builds of one version the user's stays.
+  std::ranges::stable_sort(targets, [](const Target& a, const Target& b) {
+    return std::tie(a.name, b.rank) < std::tie(b.name, a.rank);
+  });
+  std::deque<Target>& kept = found_[role];
+  for (Target& target : targets) {
+    if (!kept.empty() && kept.back().full_name() == target.full_name()) continue;
+    target.is_newest = kept.empty() || kept.back().name != target.name;
+    kept.push_back(std::move(target));
+  }
+}
+
+std::vector<const Target*> Catalog::with_role(Role role) {
+  const std::scoped_lock lock(mutex_);
+  if (!found_.contains(role)) discover(role);
+  std::vector<const Target*> targets;
+  for (const Target& target : found_[role]) targets.push_back(&target);
+  return targets;
+}
+
+std::vector<const Target*> Catalog::all() {
+  std::vector<const Target*> targets;
+  for (const Role role : all_roles) std::ranges::copy(with_role(role), std::back_inserter(targets));
+  return targets;
+}
+
+const Target* Catalog::lookup(std::string_view spelling) {
+  const size_t at = spelling.find('@');
+  const std::string_view name = spelling.substr(0, at);
+  const auto fixed = fixed_names().find(name);
+  const bool is_tool = std::ranges::any_of(options_.tools, [&](const auto& tool) { return tool.first == name; });
+  const Role role = fixed != fixed_names().end() ? fixed->second : is_tool ? Role::UserTool : Role::Driver;
+  for (const Target* target : with_role(role))
+    if (target->name == name && (at == spelling.npos || has_version(*target, spelling.substr(at + 1))))
+      return target;
+  return nullptr;
+}
+
+const Target& Catalog::find(std::string_view spelling) {
+  if (const Target* target = lookup(spelling)) return *target;
+  std::vector<std::string> names;
+  for (const Target* target : all()) names.push_back(target->full_name());
+  throw BadInput(fmt::format("no target \"{}\" is installed; there are: {}", spelling,
+                             fmt::join(names, ", ")));
+}
+
+}  // namespace spvhunt

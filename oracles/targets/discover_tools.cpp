@@ -1,0 +1,96 @@
+#include <unistd.h>
+
+#include <cstdlib>
+
+#include "oracles/targets/catalog.h"
+#include "oracles/targets/installation.h"
+#include "oracles/targets/version_number.h"
+#include "oracles/tools/tools.h"
+
+namespace spvhunt {
+namespace {
+
+// Empty when the command fails.
+std::string output_of(const std::string& command) {
+  const TemporaryFolder folder;
+  const Reply reply = Worker().call(RunCommand{"(" + command + ") >{out} || true", {}, folder.path(), "in"});
+  const auto* finished = std::get_if<Finished>(&reply);
+  return finished != nullptr ? std::string(finished->outputs[0].begin(), finished->outputs[0].end()) : "";
+}
+
+std::vector<Path> system_prefixes() { return {"/usr/local", "/usr"}; }
+
+std::vector<Target> stock_commands(const std::string& name, Role role, const char* program,
+                                   const std::string& linked_version, const TargetOptions& options) {
+  std::vector<Target> targets;
+  const auto add = [&](const std::vector<Path>& prefixes) {
+    for (const Path& prefix : prefixes)
+      // An installed prefix, or a build tree of SPIRV-Tools or of glslang.
+      for (const char* folder : {"bin", "tools", "StandAlone"}) {
+        const Path path = std::filesystem::absolute(prefix / folder / program);
+        if (access(path.c_str(), X_OK) != 0) continue;
+        const std::string version = first_version_in(output_of(shell_quoted(path.string()) + " --version"));
+        if (!version.empty()) targets.push_back({name, role, version, path});
+      }
+  };
+  add(options.prefixes);
+  targets.push_back({name, role, first_version_in(linked_version)});
+  add(system_prefixes());
+  return targets;
+}
+
+// The library knows only the version of its C API; people go by the release, which packages know.
+std::string cross_release(const Path& prefix) {
+  const Path note = prefix / "spirv-cross-version";
+  const std::string package =
+      std::filesystem::exists(note) ? read_text(note)
+      : prefix == "/usr" ? output_of("dpkg-query -W -f '${Version}' libspirv-cross-c-shared0")
+                         : "";
+  return first_version_in(package.substr(package.find('+') + 1));
+}
+
+std::vector<Target> cross_libraries(const TargetOptions& options) {
+  std::vector<Path> prefixes = options.prefixes;
+  for (const auto& more : {built_in_prefixes(), system_prefixes()})
+    prefixes.insert(prefixes.end(), more.begin(), more.end());
+  std::vector<Target> targets;
+  for (const Path& prefix : prefixes)
+    for (const char* folder : {"", "lib", "lib64", "lib/x86_64-linux-gnu", "lib/aarch64-linux-gnu"}) {
+      std::error_code missing;
+      const Path library =
+          std::filesystem::canonical(prefix / folder / "libspirv-cross-c-shared.so.0", missing);
+      if (missing) continue;
+      const std::string api = first_version_in(library.filename().string());
+      const std::string release = cross_release(prefix);
+      targets.push_back({.name = "cross",
+                         .role = Role::Cross,
+                         .version = release.empty() ? api : release,
+                         .path = library,
+                         .rank = version_parts(api)});
+      break;
+    }
+  return targets;
+}
+
+}  // namespace
+
+std::vector<Target> discover_tools(Role role, const TargetOptions& options) {
+  switch (role) {
+    case Role::Validator:
+      return stock_commands("val", role, "spirv-val", spirv_tools_version(), options);
+    case Role::Optimizer:
+      return stock_commands("opt", role, "spirv-opt", spirv_tools_version(), options);
+    case Role::Glslang:
+      return stock_commands("glslang", role, "glslangValidator", glslang_version(), options);
+    case Role::Cross: return cross_libraries(options);
+    case Role::Reference: return {{"ref", role}};
+    default: break;
+  }
+  std::vector<Target> targets;
+  targets.reserve(options.tools.size());
+  for (const auto& [name, command] : options.tools)
+    targets.push_back({.name = name, .role = Role::UserTool, .command = command});
+  return targets;
+}
+
+}  // namespace spvhunt

@@ -1,0 +1,21 @@
+// What each target claims to handle. All else is skipped, and never a finding.
+#pragma once
+
+#include "generators/generate.h"
+#include "oracles/targets/target.h"
+
+namespace spvhunt {
+
+// The reason, or nothing when the target can take the case.
+std::optional<std::string> why_unsupported(const Target& target, const Case& test);
+
+// True when a tool's error message says that it lacks a feature.
+bool declines_feature(const Target& target, std::string_view message);
+
+// Narrowed to what the target can take.
+Profile within(const Target& target, Profile profile);
+
+// Those that the case names, and those that its modules' capabilities imply.
+DeviceFeatures needed_features(const Case& test);
+
+}  // namespace spvhunt

@@ -1,0 +1,41 @@
+#include <fmt/core.h>
+#include <glslang/Public/ResourceLimits.h>
+#include <glslang/Public/ShaderLang.h>
+#include <glslang/SPIRV/GlslangToSpv.h>
+#include <glslang/build_info.h>
+
+#include "oracles/tools/tools.h"
+#include "oracles/worker/crash_handler.h"
+
+namespace spvhunt {
+
+std::string glslang_version() {
+  return fmt::format("{}.{}.{}", GLSLANG_VERSION_MAJOR, GLSLANG_VERSION_MINOR, GLSLANG_VERSION_PATCH);
+}
+
+Reply run_tool(const CompileGlsl& job) {
+  enter_stage("compile GLSL");
+  [[maybe_unused]] static const bool started = glslang::InitializeProcess();
+  glslang::TShader shader(EShLangCompute);
+  const char* source = job.source.c_str();
+  shader.setStrings(&source, 1);
+  shader.setEnvInput(glslang::EShSourceGlsl, EShLangCompute, glslang::EShClientVulkan, 100);
+  shader.setEnvClient(glslang::EShClientVulkan,
+                      job.version == Version::V1_6   ? glslang::EShTargetVulkan_1_3
+                      : job.version == Version::V1_5 ? glslang::EShTargetVulkan_1_2
+                                                     : glslang::EShTargetVulkan_1_1);
+  shader.setEnvTarget(glslang::EShTargetSpv,
+                      static_cast<glslang::EShTargetLanguageVersion>(job.version));
+  const auto rules = static_cast<EShMessages>(EShMsgSpvRules | EShMsgVulkanRules);
+  if (!shader.parse(GetDefaultResources(), 450, false, rules))
+    return Refused{.message = shader.getInfoLog()};
+
+  glslang::TProgram program;
+  program.addShader(&shader);
+  if (!program.link(rules)) return Refused{.message = program.getInfoLog()};
+  Words words;
+  glslang::GlslangToSpv(*program.getIntermediate(EShLangCompute), words);
+  return Finished{{to_bytes(words)}};
+}
+
+}  // namespace spvhunt

@@ -1,0 +1,24 @@
+// The tools as they run inside a worker.
+#pragma once
+
+#include "oracles/worker/protocol.h"
+
+namespace spvhunt {
+
+Reply run_tool(const Validate& job);
+Reply run_tool(const Optimize& job);
+Reply run_tool(const CrossCompile& job);
+Reply run_tool(const CompileGlsl& job);
+Reply run_tool(const RunCommand& job);
+
+// Of the libraries that we link.
+std::string spirv_tools_version();
+std::string glslang_version();
+
+// The oldest Vulkan environment that we run the version in, as the stock commands spell it.
+std::string vulkan_environment(Version version);
+
+// One word for the shell, whatever the text holds.
+std::string shell_quoted(std::string_view text);
+
+}  // namespace spvhunt

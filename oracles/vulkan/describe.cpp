@@ -1,0 +1,121 @@
+// What a device is and what it can do.
+
+#include <fmt/core.h>
+
+#include "oracles/targets/version_number.h"
+#include "oracles/vulkan/device.h"
+
+namespace spvhunt {
+namespace {
+
+uint32_t api_version(VkPhysicalDevice device) {
+  VkPhysicalDeviceProperties properties;
+  vkGetPhysicalDeviceProperties(device, &properties);
+  return properties.apiVersion;
+}
+
+std::string driver_name(const VkPhysicalDeviceDriverProperties& driver) {
+  switch (driver.driverID) {
+    case VK_DRIVER_ID_MESA_LLVMPIPE: return "lavapipe";
+    case VK_DRIVER_ID_GOOGLE_SWIFTSHADER: return "swiftshader";
+    case VK_DRIVER_ID_INTEL_OPEN_SOURCE_MESA: return "anv";
+    case VK_DRIVER_ID_AMD_OPEN_SOURCE: return "amdvlk";
+    default: break;
+  }
+  std::string name;
+  for (const char* letter = driver.driverName; std::isalnum(*letter) != 0; ++letter)
+    name += static_cast<char>(std::tolower(*letter));
+  return name.empty() ? "vulkan" : name;
+}
+
+DeviceLimits limits_of(const VkPhysicalDeviceLimits& limits) {
+  return {std::to_array(limits.maxComputeWorkGroupSize),
+          std::to_array(limits.maxComputeWorkGroupCount),
+          limits.maxComputeWorkGroupInvocations,
+          limits.maxPushConstantsSize,
+          limits.maxBoundDescriptorSets,
+          limits.maxPerStageDescriptorStorageBuffers,
+          limits.maxPerStageDescriptorUniformBuffers,
+          limits.maxStorageBufferRange,
+          limits.maxUniformBufferRange,
+          static_cast<uint32_t>(std::max(limits.minStorageBufferOffsetAlignment,
+                                         limits.minUniformBufferOffsetAlignment))};
+}
+
+}  // namespace
+
+FeatureChain::FeatureChain(VkPhysicalDevice device) {
+  const uint32_t version = api_version(device);
+  if (version >= VK_API_VERSION_1_2) {
+    head_.pNext = &v11_;
+    v11_.pNext = &v12_;
+  }
+  if (version >= VK_API_VERSION_1_3) v12_.pNext = &v13_;
+  vkGetPhysicalDeviceFeatures2(device, &head_);
+
+  // Others stay off: robustness, for one, would hide stray writes.
+  const VkPhysicalDeviceFeatures has_v10 = std::exchange(head_.features, {});
+  const auto has_v11 = std::exchange(v11_, {v11_.sType, v11_.pNext});
+  const auto has_v12 = std::exchange(v12_, {v12_.sType, v12_.pNext});
+  const auto has_v13 = std::exchange(v13_, {v13_.sType, v13_.pNext});
+  VkPhysicalDeviceFeatures& v10_ = head_.features;  // NOLINT(readability-identifier-naming)
+  const auto keep = [&](VkBool32& enabled, VkBool32 offered, const char* name) {
+    enabled = offered;
+    if (offered != VK_FALSE) names_.insert(name);
+  };
+#define KEEP(group, name) keep(group##_.name, has_##group.name, #name)
+  KEEP(v10, shaderInt16);
+  KEEP(v10, shaderInt64);
+  KEEP(v10, shaderFloat64);
+  KEEP(v10, shaderUniformBufferArrayDynamicIndexing);
+  KEEP(v10, shaderStorageBufferArrayDynamicIndexing);
+  KEEP(v11, storageBuffer16BitAccess);
+  KEEP(v11, uniformAndStorageBuffer16BitAccess);
+  KEEP(v11, storagePushConstant16);
+  KEEP(v11, variablePointersStorageBuffer);
+  KEEP(v11, variablePointers);
+  KEEP(v12, storageBuffer8BitAccess);
+  KEEP(v12, uniformAndStorageBuffer8BitAccess);
+  KEEP(v12, storagePushConstant8);
+  KEEP(v12, shaderInt8);
+  KEEP(v12, shaderFloat16);
+  KEEP(v12, shaderBufferInt64Atomics);
+  KEEP(v12, shaderSharedInt64Atomics);
+  KEEP(v12, scalarBlockLayout);
+  KEEP(v12, uniformBufferStandardLayout);
+  KEEP(v12, shaderSubgroupExtendedTypes);
+  KEEP(v12, vulkanMemoryModel);
+  KEEP(v12, vulkanMemoryModelDeviceScope);
+  KEEP(v13, shaderIntegerDotProduct);
+  KEEP(v13, shaderZeroInitializeWorkgroupMemory);
+  KEEP(v13, maintenance4);
+#undef KEEP
+}
+
+std::optional<DeviceInfo> describe(VkPhysicalDevice device) {
+  const uint32_t version = api_version(device);
+  if (version < VK_API_VERSION_1_1) return std::nullopt;
+  VkPhysicalDeviceDriverProperties driver{VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_DRIVER_PROPERTIES};
+  VkPhysicalDeviceProperties2 all{VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PROPERTIES_2,
+                                  version >= VK_API_VERSION_1_2 ? &driver : nullptr};
+  vkGetPhysicalDeviceProperties2(device, &all);
+  const VkPhysicalDeviceProperties& core = all.properties;
+
+  DeviceInfo info{.driver = driver_name(driver), .version = first_version_in(driver.driverInfo)};
+  if (info.version.empty())
+    info.version = fmt::format("{}.{}.{}", core.driverVersion >> 22,
+                               core.driverVersion >> 12 & 0x3ff, core.driverVersion & 0xfff);
+  info.description =
+      fmt::format("{}, {}, Vulkan {}.{}.{}", core.deviceName,
+                  driver.driverInfo[0] != '\0' ? driver.driverInfo : driver.driverName,
+                  version >> 22 & 0x7f, version >> 12 & 0x3ff, version & 0xfff);
+  info.is_hardware = core.deviceType != VK_PHYSICAL_DEVICE_TYPE_CPU;
+  info.newest_spirv = version >= VK_API_VERSION_1_3   ? Version::V1_6
+                      : version >= VK_API_VERSION_1_2 ? Version::V1_5
+                                                      : Version::V1_3;
+  info.features = FeatureChain(device).names();
+  info.limits = limits_of(core.limits);
+  return info;
+}
+
+}  // namespace spvhunt

@@ -1,0 +1,69 @@
+#pragma once
+
+#include <volk.h>
+
+#include <stdexcept>
+
+#include "oracles/worker/protocol.h"
+
+namespace spvhunt {
+
+struct VulkanError : std::runtime_error {
+  VulkanError(const char* call, VkResult failure);
+
+  VkResult result;
+};
+
+inline void check(VkResult result, const char* call) {
+  if (result != VK_SUCCESS) throw VulkanError(call, result);
+}
+
+// These two last as long as their worker, which is ended rather than wound down.
+class Instance {
+ public:
+  explicit Instance(bool validation_layer);
+  Instance(const Instance&) = delete;
+  Instance& operator=(const Instance&) = delete;
+
+  std::vector<VkPhysicalDevice> devices() const;
+  // What the validation layer has reported since the last call.
+  std::string take_complaints() { return std::exchange(complaints_, {}); }
+
+ private:
+  VkInstance handle_ = VK_NULL_HANDLE;
+  std::string complaints_;
+};
+
+struct Device {
+  explicit Device(VkPhysicalDevice of);
+
+  VkPhysicalDevice physical;
+  VkDevice handle = VK_NULL_HANDLE;
+  VkQueue queue = VK_NULL_HANDLE;
+  VkCommandPool command_pool = VK_NULL_HANDLE;
+  VkCommandBuffer commands = VK_NULL_HANDLE;
+  VkFence fence = VK_NULL_HANDLE;
+};
+
+// Nothing for a device older than Vulkan 1.1.
+std::optional<DeviceInfo> describe(VkPhysicalDevice device);
+
+// The features that we know and the device has, chained for vkCreateDevice.
+class FeatureChain {
+ public:
+  explicit FeatureChain(VkPhysicalDevice device);
+  FeatureChain(const FeatureChain&) = delete;
+  FeatureChain& operator=(const FeatureChain&) = delete;
+
+  const VkPhysicalDeviceFeatures2* head() const { return &head_; }
+  const DeviceFeatures& names() const { return names_; }
+
+ private:
+  VkPhysicalDeviceFeatures2 head_{VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_FEATURES_2};
+  VkPhysicalDeviceVulkan11Features v11_{VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_1_FEATURES};
+  VkPhysicalDeviceVulkan12Features v12_{VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_2_FEATURES};
+  VkPhysicalDeviceVulkan13Features v13_{VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_3_FEATURES};
+  DeviceFeatures names_;
+};
+
+}  // namespace spvhunt

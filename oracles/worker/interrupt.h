@@ -1,0 +1,20 @@
+// Ctrl-C, SIGTERM and deadlines, for work that runs in many threads.
+#pragma once
+
+#include <chrono>
+#include <exception>
+
+namespace spvhunt {
+
+using Clock = std::chrono::steady_clock;
+
+// Thrown out of a wait for a worker once it is time to stop.
+struct Interrupted : std::exception {
+  const char* what() const noexcept override { return "interrupted"; }
+};
+
+void stop_on_signals();
+void request_stop();
+bool stop_requested();
+
+}  // namespace spvhunt

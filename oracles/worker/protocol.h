@@ -1,0 +1,128 @@
+// What a parent asks of a worker, and what comes of it.
+#pragma once
+
+#include <chrono>
+#include <optional>
+
+#include "spirv/case/expectation.h"
+
+namespace spvhunt {
+
+struct DeviceLimits {
+  Extent workgroup_size{};
+  Extent workgroup_count{};
+  uint32_t workgroup_invocations = 0;
+  uint32_t push_constant_bytes = 0;
+  uint32_t descriptor_sets = 0;
+  uint32_t storage_buffers = 0;
+  uint32_t uniform_buffers = 0;
+  uint32_t storage_range = 0;
+  uint32_t uniform_range = 0;
+  uint32_t offset_alignment = 0;
+};
+
+struct DeviceInfo {
+  uint32_t index = 0;  // among its driver's devices
+  std::string driver;  // "lavapipe"
+  std::string version;
+  std::string description;
+  bool is_hardware = false;
+  Version newest_spirv = Version::V1_0;
+  DeviceFeatures features;
+  DeviceLimits limits;
+};
+
+struct ListDevices {};
+struct Execute {
+  uint32_t device = 0;
+  bool validation_layer = false;
+  Case test;
+};
+struct Validate {
+  Words module;
+  bool scalar_layout = false;
+};
+struct Optimize {
+  Words module;
+  std::vector<std::string> passes;
+};
+struct CrossCompile {
+  std::string library;
+  Words module;
+  std::string entry;
+};
+struct CompileGlsl {
+  std::string source;
+  Version version = Version::V1_3;
+};
+// A shell command. {in} stands for a file that holds `input`, and {out} for one that it writes.
+struct RunCommand {
+  std::string command;
+  Bytes input;
+  std::string folder;
+  std::string input_name;
+};
+using Request =
+    std::variant<ListDevices, Execute, Validate, Optimize, CrossCompile, CompileGlsl, RunCommand>;
+
+struct StackFrame {
+  std::string library;  // its file name; empty for code made at run time
+  uint64_t offset = 0;
+  std::string function;  // empty without symbols
+};
+
+// A case's buffers, or a tool's one output.
+struct Finished {
+  std::vector<Bytes> outputs;
+  std::vector<Difference> stray_writes;
+};
+struct Devices {
+  std::vector<DeviceInfo> list;
+};
+struct Unsupported {
+  std::string reason;
+};
+// The code under test reported an error.
+struct Refused {
+  std::string stage;
+  std::string message;
+};
+struct Crashed {
+  std::string stage;
+  int signal = 0;
+  std::string message;  // the end of what it printed
+  std::vector<StackFrame> stack;
+};
+struct TimedOut {
+  std::string stage;
+  std::vector<StackFrame> stack;
+};
+// We, or the way that the user set us up, are at fault.
+struct Fault {
+  std::string message;
+  bool is_users = false;
+};
+using Reply = std::variant<Finished, Devices, Unsupported, Refused, Crashed, TimedOut, Fault>;
+
+using Seconds = std::chrono::duration<double>;
+
+struct Answer {
+  Reply reply;
+  double cpu_seconds = 0;  // that the worker and its children have used since it started
+};
+
+std::string encode(const Request& request);
+std::string encode(const Answer& answer);
+std::string encode(const Case& test);
+template <class Message>
+Message decode(const std::string& bytes);
+
+// Length-prefixed. False, or nothing, when the other side has gone.
+bool send_message(int socket, const std::string& message);
+std::optional<std::string> receive_message(int socket);
+
+// The descriptors that a worker starts with.
+constexpr int worker_socket = 3;
+constexpr int worker_black_box = 4;
+
+}  // namespace spvhunt

@@ -1,0 +1,66 @@
+#include "oracles/worker/usage.h"
+
+#include <unistd.h>
+
+#include <filesystem>
+#include <fstream>
+#include <iterator>
+#include <sstream>
+#include <vector>
+
+namespace spvhunt {
+namespace {
+
+// Fields of /proc/PID/stat, counted from the state.
+enum Field : uint8_t { State = 0, Group = 2, FirstTime = 11, LastTime = 14, Pages = 21 };
+
+// Empty when the process has gone.
+std::vector<std::string> read_stat(const std::filesystem::path& folder) {
+  std::string line;
+  std::getline(std::ifstream(folder / "stat"), line);
+  std::istringstream rest(line.substr(line.rfind(')') + 1));
+  std::vector<std::string> fields{std::istream_iterator<std::string>(rest), {}};
+  if (fields.size() <= Pages) fields.clear();
+  return fields;
+}
+
+uint64_t resident_bytes(const std::vector<std::string>& fields) {
+  return std::stoull(fields[Pages]) * static_cast<uint64_t>(sysconf(_SC_PAGESIZE));
+}
+
+}  // namespace
+
+GroupUsage usage_of_group(pid_t group) {
+  GroupUsage usage;
+  for (const auto& entry : std::filesystem::directory_iterator("/proc")) {
+    const pid_t process = std::atoi(entry.path().filename().c_str());
+    if (process <= 0 || getpgid(process) != group) continue;
+    const std::vector<std::string> fields = read_stat(entry.path());
+    if (fields.empty()) continue;
+    for (size_t i = FirstTime; i <= LastTime; ++i)
+      usage.cpu_seconds += std::stod(fields[i]) / static_cast<double>(sysconf(_SC_CLK_TCK));
+    usage.resident_bytes += resident_bytes(fields);
+    usage.is_busy |= fields[State] != "S" && fields[State] != "Z";
+  }
+  return usage;
+}
+
+uint64_t resident_bytes_of(pid_t process) {
+  const std::vector<std::string> fields = read_stat("/proc/" + std::to_string(process));
+  return fields.empty() ? 0 : resident_bytes(fields);
+}
+
+double cpu_seconds_in(const rusage& usage) {
+  return static_cast<double>(usage.ru_utime.tv_sec + usage.ru_stime.tv_sec) +
+         static_cast<double>(usage.ru_utime.tv_usec + usage.ru_stime.tv_usec) / 1e6;
+}
+
+double cpu_seconds_so_far() {
+  rusage own{};
+  rusage children{};
+  getrusage(RUSAGE_SELF, &own);
+  getrusage(RUSAGE_CHILDREN, &children);
+  return cpu_seconds_in(own) + cpu_seconds_in(children);
+}
+
+}  // namespace spvhunt

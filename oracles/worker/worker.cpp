@@ -1,0 +1,201 @@
+#include "oracles/worker/worker.h"
+
+#include <fcntl.h>
+#include <fmt/core.h>
+#include <poll.h>
+#include <spawn.h>
+#include <sys/mman.h>
+#include <sys/resource.h>
+#include <sys/socket.h>
+#include <sys/wait.h>
+
+#include <csignal>
+
+#include "oracles/targets/installation.h"
+#include "oracles/worker/stack.h"
+#include "oracles/worker/usage.h"
+#include "spirv/support/errors.h"
+
+namespace spvhunt {
+namespace {
+
+constexpr std::chrono::milliseconds poll_interval{100};
+constexpr uint32_t requests_per_process = 400;
+constexpr uint64_t worn_bytes = uint64_t{1} << 30;
+constexpr off_t log_tail_bytes = 8192;
+
+// Above the numbers that the worker gets them as, so that no copy overwrites another.
+Descriptor raised(int number) {
+  const Descriptor original(checked(number, "open"));
+  return Descriptor(checked(fcntl(number, F_DUPFD_CLOEXEC, 10), "fcntl"));
+}
+
+std::vector<std::string> merged_environment(Environment variables) {
+  for (char** each = environ; *each != nullptr; ++each) {
+    const std::string_view entry = *each;
+    const size_t equals = entry.find('=');
+    variables.emplace(entry.substr(0, equals), entry.substr(equals + 1));
+  }
+  std::vector<std::string> entries;
+  for (const auto& [name, value] : variables) entries.push_back(fmt::format("{}={}", name, value));
+  return entries;
+}
+
+bool is_readable(const Descriptor& socket, std::chrono::milliseconds wait) {
+  pollfd wanted{.fd = socket.get(), .events = POLLIN};
+  return poll(&wanted, 1, static_cast<int>(wait.count())) > 0;
+}
+
+}  // namespace
+
+Worker::Worker(Environment environment)
+    : environment_(std::move(environment)),
+      log_(raised(memfd_create("log", MFD_CLOEXEC))),
+      box_file_(raised(memfd_create("black-box", MFD_CLOEXEC))),
+      box_(map_black_box(box_file_.get())) {
+  checked(box_ != nullptr ? ftruncate(box_file_.get(), sizeof(BlackBox)) : -1, "mmap");
+  checked(fcntl(log_.get(), F_SETFL, O_APPEND), "fcntl");
+}
+
+Worker::~Worker() {
+  stop();
+  munmap(box_, sizeof(BlackBox));
+}
+
+void Worker::start() {
+  int ends[2];
+  checked(socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends), "socketpair");
+  socket_ = Descriptor(ends[0]);
+  const Descriptor far_end = raised(ends[1]);
+
+  posix_spawn_file_actions_t files;
+  posix_spawn_file_actions_init(&files);
+  posix_spawn_file_actions_addopen(&files, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
+  posix_spawn_file_actions_adddup2(&files, log_.get(), STDOUT_FILENO);
+  posix_spawn_file_actions_adddup2(&files, log_.get(), STDERR_FILENO);
+  posix_spawn_file_actions_adddup2(&files, far_end.get(), worker_socket);
+  posix_spawn_file_actions_adddup2(&files, box_file_.get(), worker_black_box);
+  // In a group of its own it is out of Ctrl-C's reach, and can be ended with its children.
+  posix_spawnattr_t attributes;
+  posix_spawnattr_init(&attributes);
+  posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETPGROUP);
+
+  std::vector<std::string> entries = merged_environment(environment_);
+  std::vector<char*> variables;
+  variables.reserve(entries.size() + 1);
+  for (std::string& entry : entries) variables.push_back(entry.data());
+  variables.push_back(nullptr);
+  std::string name = own_path();
+  std::string role = "worker";
+  char* arguments[] = {name.data(), role.data(), nullptr};
+  // Through /proc, a rebuild during a campaign does not change the workers.
+  errno = posix_spawn(&process_, "/proc/self/exe", &files, &attributes, arguments, variables.data());
+  const int result = errno == 0 ? 0 : -1;
+  posix_spawnattr_destroy(&attributes);
+  posix_spawn_file_actions_destroy(&files);
+  checked(result, "posix_spawn");
+  requests_ = 0;
+}
+
+int Worker::reap() {
+  int status = 0;
+  rusage usage{};
+  kill(-process_, SIGKILL);
+  while (wait4(process_, &status, 0, &usage) < 0 && errno == EINTR) {
+  }
+  past_cpu_seconds_ += std::max(std::exchange(current_cpu_seconds_, 0), cpu_seconds_in(usage));
+  process_ = 0;
+  socket_ = {};
+  return status;
+}
+
+void Worker::stop() {
+  if (is_running()) reap();
+}
+
+bool Worker::is_worn() const {
+  return is_running() && (requests_ >= requests_per_process ||
+                          (requests_ % 16 == 0 && resident_bytes_of(process_) > worn_bytes));
+}
+
+std::string Worker::stage() const {
+  return {box_->stage, strnlen(box_->stage, sizeof box_->stage)};
+}
+
+std::string Worker::log_tail() const {
+  const off_t size = lseek(log_.get(), 0, SEEK_END);
+  std::string text(static_cast<size_t>(std::min(size, log_tail_bytes)), '\0');
+  checked(pread(log_.get(), text.data(), text.size(), size - std::ssize(text)), "pread");
+  text.erase(text.find_last_not_of(" \n") + 1);
+  return text;
+}
+
+Reply Worker::call(const Request& request, const Limits& limits) {
+  if (stop_requested() || Clock::now() > limits.deadline) throw Interrupted();
+  // An idle worker has nothing to say, unless something has ended it.
+  if (is_running() && is_readable(socket_, {})) stop();
+  box_->stage[0] = '\0';
+  box_->frame_count = 0;
+  checked(ftruncate(log_.get(), 0), "ftruncate");
+  if (!is_running()) start();
+  ++requests_;
+  send_message(socket_.get(), encode(request));
+  return complete(await_reply(limits));
+}
+
+Reply Worker::await_reply(const Limits& limits) {
+  double last_cpu = current_cpu_seconds_;
+  Seconds asleep{0};
+  while (!is_readable(socket_, poll_interval)) {
+    const GroupUsage usage = usage_of_group(process_);
+    const bool is_stalled = !usage.is_busy && usage.cpu_seconds <= last_cpu;
+    asleep = is_stalled ? asleep + poll_interval : Seconds(0);
+    last_cpu = usage.cpu_seconds;
+    if (stop_requested() || Clock::now() > limits.deadline) {
+      stop();
+      throw Interrupted();
+    }
+    if (usage.resident_bytes > limits.memory_bytes) {
+      stop();
+      return Crashed{stage(), SIGKILL, fmt::format("used more than {} MiB of memory", limits.memory_bytes >> 20)};
+    }
+    if (std::max(asleep, Seconds(last_cpu - current_cpu_seconds_)) > limits.time) {
+      current_cpu_seconds_ = last_cpu;
+      return give_up_on_hang();
+    }
+  }
+  if (const std::optional<std::string> message = receive_message(socket_.get())) {
+    auto answer = decode<Answer>(*message);
+    current_cpu_seconds_ = answer.cpu_seconds;
+    return std::move(answer.reply);
+  }
+  const int status = reap();
+  if (stage().empty()) return Fault{"a worker ended before it began its work: " + log_tail()};
+  return Crashed{stage(), WIFSIGNALED(status) ? WTERMSIG(status) : 0};
+}
+
+Reply Worker::give_up_on_hang() {
+  // Makes it note its stack.
+  kill(-process_, SIGQUIT);
+  is_readable(socket_, poll_interval * 3);
+  stop();
+  return TimedOut{stage(), read_stack(*box_)};
+}
+
+// Adds what only the parent can see.
+Reply Worker::complete(Reply reply) {
+  if (auto* crash = std::get_if<Crashed>(&reply)) {
+    if (crash->message.empty()) crash->message = log_tail();
+    crash->stack = read_stack(*box_);
+    stop();
+  } else if (auto* refusal = std::get_if<Refused>(&reply)) {
+    refusal->stage = stage();
+    if (const std::string log = log_tail(); !log.empty()) refusal->message += "\n" + log;
+  } else if (const auto* fault = std::get_if<Fault>(&reply)) {
+    if (fault->is_users) throw BadInput(fault->message + " " + log_tail());
+    throw std::runtime_error(fault->message);
+  }
+  return reply;
+}
+
+}  // namespace spvhunt

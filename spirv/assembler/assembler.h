@@ -1,0 +1,115 @@
+// The module-scope half of the assembler API. FunctionBuilder is the other half.
+// A call that would make an invalid instruction throws AssemblyError.
+#pragma once
+
+#include <memory>
+
+#include "spirv/assembler/handles.h"
+
+namespace spvhunt {
+
+enum class Signedness : uint8_t { Unsigned, Signed };
+enum class Layout : uint8_t { Std140, Std430, Scalar };
+
+struct WorkgroupSize {
+  uint32_t x = 1;
+  uint32_t y = 1;
+  uint32_t z = 1;
+};
+
+class Assembler {
+ public:
+  explicit Assembler(Version version);
+  // Takes over a module's declarations, with their ids, and leaves its functions out.
+  explicit Assembler(const Module& module);
+  Assembler(const Assembler&) = delete;
+  Assembler& operator=(const Assembler&) = delete;
+  ~Assembler();
+
+  Version version() const { return version_; }
+  Id fresh_id() { return bound_++; }
+  const TypeTable& types() const { return types_; }
+
+  // Types. Asking twice gives the same one.
+  Type void_type();
+  Type boolean();
+  Type integer(uint32_t width, Signedness signedness);
+  Type u32() { return integer(32, Signedness::Unsigned); }
+  Type i32() { return integer(32, Signedness::Signed); }
+  Type floating(uint32_t width);
+  // With one component, this is the scalar itself.
+  Type vector(Type scalar, uint32_t components);
+  Type matrix(Type column, uint32_t columns);
+  Type array(Type element, uint32_t length);
+  Type runtime_array(Type element);
+  Type structure(List<Type> members);
+  Type pointer_to(Type pointee, spv::StorageClass storage);
+  Type function_type(Type result, List<Type> parameters);
+  // Any other type, by its opcode.
+  Type type(Op op, List<Operand> operands);
+  // The twin of a type that has offsets and strides.
+  Type laid_out(Type plain, Layout layout);
+
+  // Constants. `bits` is cut to the type's width and fills every component of a vector.
+  Value constant(Type type, uint64_t bits);
+  template <class Real>
+    requires std::is_floating_point_v<Real>
+  Value constant(Type type, Real number) = delete;
+  Value u32(uint32_t number) { return constant(u32(), number); }
+  Value i32(int32_t number) { return constant(i32(), static_cast<uint32_t>(number)); }
+  // A literal of the other precision does not compile, so none is rounded twice.
+  Value f32(float number);
+  Value f64(double number);
+  void f32(auto) = delete;
+  void f64(auto) = delete;
+  Value composite(Type type, List<Value> parts);
+  Value null(Type type);
+  Value undefined(Type type);
+  Value spec_constant(Type type, uint32_t spec_id, uint64_t default_bits);
+
+  // Variables. Blocks are laid out from plain member types.
+  Pointer variable(spv::StorageClass storage, Type type, Value initializer = {});
+  Pointer builtin(spv::BuiltIn which, Type type);
+  Pointer storage_buffer(Slot slot, List<Type> members, Access access,
+                         Layout layout = Layout::Std430);
+  // A storage buffer as SPIR-V 1.3 and earlier also spell it: Uniform with BufferBlock.
+  Pointer buffer_block(Slot slot, List<Type> members, Access access);
+  Pointer uniform_buffer(Slot slot, List<Type> members, Layout layout = Layout::Std140);
+  Pointer push_constants(List<Type> members, Layout layout = Layout::Std430);
+
+  void compute_entry(Function function, std::string_view name, WorkgroupSize size);
+  void decorate(const Operand& target, spv::Decoration decoration, List<Operand> values = {});
+  void name(const Operand& target, std::string_view text);
+  Reference import(std::string_view instruction_set);
+  void require(spv::Capability capability);
+  void require(std::string_view extension);
+
+  // Any module-scope instruction, put into its section. `type` is null if the opcode has none.
+  Reference declare(Op op, Type type, List<Operand> operands);
+  // Checks operands against the grammar, and collects the capabilities and extensions they need.
+  Instruction make(Op op, Type type, List<Operand> operands);
+  void require(const Requirements& requirements);
+
+  // Whole functions, from OpFunction to OpFunctionEnd.
+  void add_code(Instructions code);
+  Module finish() &&;
+
+ private:
+  struct Sections;
+
+  Id intern(Instruction instruction, uint64_t variant = 0);
+  Type intern_type(Instruction instruction, uint32_t array_length = 0, uint64_t variant = 0,
+                   const Instructions& decorations = {});
+  Id append(Instruction instruction);
+  Type laid_out_struct(List<Type> members, Layout layout, uint64_t variant, Instructions decorations);
+  Pointer block(spv::StorageClass storage, spv::Decoration kind, List<Type> members, Access access,
+                Layout layout);
+  Pointer bound_at(Slot slot, Pointer variable);
+
+  Version version_;
+  Id bound_ = 1;
+  TypeTable types_;
+  std::unique_ptr<Sections> sections_;
+};
+
+}  // namespace spvhunt

@@ -1,0 +1,80 @@
+#include "spirv/case/case.h"
+
+#include <fmt/core.h>
+
+#include "spirv/module/binary.h"
+#include "spirv/support/errors.h"
+
+namespace spvhunt {
+namespace {
+
+void check(bool holds, const std::string& complaint) {
+  if (!holds) throw BadInput(complaint);
+}
+
+void check_bindings(const Case& test, const Pipeline& pipeline) {
+  std::set<std::pair<Slot, uint32_t>> seen;
+  for (const Binding& binding : pipeline.bindings) {
+    const std::string where = "binding " + to_string(binding.slot);
+    check(binding.buffer < test.buffers.size(), where + " names no buffer");
+    const size_t size = test.buffers[binding.buffer].bytes.size();
+    check(binding.offset < size && binding.range <= size - binding.offset,
+          where + " is empty or reaches past the end of its buffer");
+    check(seen.emplace(binding.slot, binding.element).second, where + " is given twice");
+  }
+  for (const auto& [slot, element] : seen)
+    check(element == 0 || seen.contains({slot, element - 1}),
+          fmt::format("binding {} lacks element {}", to_string(slot), element - 1));
+}
+
+}  // namespace
+
+std::string to_string(Slot slot) { return fmt::format("{}:{}", slot.set, slot.binding); }
+
+void check_references(const Case& test) {
+  check(!test.steps.empty(), "the case has no step");
+  for (const Step& step : test.steps)
+    check(std::get<Dispatch>(step).pipeline < test.pipelines.size(), "a step names no pipeline");
+  for (const Pipeline& pipeline : test.pipelines) {
+    check(pipeline.shader < test.shaders.size(), "a pipeline names no module");
+    check(pipeline.push_constants.size() % 4 == 0, "push constants must be whole 32-bit words");
+    check_bindings(test, pipeline);
+  }
+}
+
+size_t count_instructions(const Case& test) {
+  size_t count = 0;
+  for (const Shader& shader : test.shaders) count += count_instructions(shader.module);
+  return count;
+}
+
+size_t count_inside_functions(const Case& test) {
+  size_t count = 0;
+  for (const Shader& shader : test.shaders) count += count_inside_functions(shader.module);
+  return count;
+}
+
+uint64_t digest(const Case& test) {
+  uint64_t sum = 0;
+  const auto mix = [&](const auto& items) { sum = digest(std::as_bytes(std::span(items)), sum); };
+  for (const Buffer& buffer : test.buffers) mix(buffer.bytes);
+  for (const Shader& shader : test.shaders) mix(write_module(shader.module));
+  for (const Pipeline& pipeline : test.pipelines) {
+    mix(pipeline.entry);
+    mix(pipeline.push_constants);
+    for (const Binding& each : pipeline.bindings)
+      mix(Words{pipeline.shader, each.slot.set, each.slot.binding, word(each.kind), each.buffer,
+                each.element, each.offset, each.range});
+    for (const auto& [id, bits] : pipeline.specialization) mix(std::array<uint64_t, 2>{id, bits});
+  }
+  for (const Step& step : test.steps) {
+    const auto& [pipeline, groups] = std::get<Dispatch>(step);
+    mix(Words{pipeline, groups[0], groups[1], groups[2]});
+  }
+  for (const std::string& pass : test.opt_passes) mix(pass);
+  for (const std::string& feature : test.features) mix(feature);
+  for (const Case& earlier : test.prelude) mix(std::array{digest(earlier)});
+  return sum;
+}
+
+}  // namespace spvhunt

@@ -1,0 +1,95 @@
+// A case: resources, modules, pipelines, and the steps that use them.
+#pragma once
+
+#include <array>
+#include <map>
+#include <set>
+#include <variant>
+
+#include "spirv/assembler/handles.h"
+
+namespace spvhunt {
+
+struct Buffer {
+  std::string name;
+  Bytes bytes;
+
+  bool operator==(const Buffer&) const = default;
+};
+
+struct Shader {
+  std::string name;
+  Module module;
+
+  bool operator==(const Shader&) const = default;
+};
+
+enum class DescriptorKind : uint8_t { Storage, Uniform };
+
+struct Binding {
+  Slot slot;
+  DescriptorKind kind = DescriptorKind::Storage;
+  uint32_t buffer = 0;   // index into Case::buffers
+  uint32_t element = 0;  // within an array of descriptors
+  uint32_t offset = 0;
+  uint32_t range = 0;  // 0 reaches to the end of the buffer
+
+  uint32_t size_in(const Buffer& bound) const {
+    return range != 0 ? range : size32(bound.bytes) - offset;
+  }
+  bool operator==(const Binding&) const = default;
+};
+
+struct Pipeline {
+  uint32_t shader = 0;  // index into Case::shaders
+  std::string entry = "main";
+  std::vector<Binding> bindings;
+  std::map<uint32_t, uint64_t> specialization;  // bits by SpecId
+  Bytes push_constants;
+
+  bool operator==(const Pipeline&) const = default;
+};
+
+using Extent = std::array<uint32_t, 3>;
+
+struct Dispatch {
+  uint32_t pipeline = 0;
+  Extent groups{1, 1, 1};
+
+  bool operator==(const Dispatch&) const = default;
+};
+
+using Step = std::variant<Dispatch>;
+
+// Members of Vulkan's feature structures, by name: "shaderInt64".
+using DeviceFeatures = std::set<std::string>;
+
+struct Case {
+  std::vector<Buffer> buffers;
+  std::vector<Shader> shaders;
+  std::vector<Pipeline> pipelines;
+  std::vector<Step> steps;
+  // Those that no capability implies, such as scalarBlockLayout.
+  DeviceFeatures features;
+  // What `opt` does to this case; empty means -O.
+  std::vector<std::string> opt_passes;
+  // For a failure that depends on what its process did earlier: cases to run first, in order.
+  std::vector<Case> prelude;
+  // How it came about, a line for each step. Nothing is computed from this.
+  std::vector<std::string> history;
+
+  bool operator==(const Case&) const = default;
+};
+
+// "0:1".
+std::string to_string(Slot slot);
+
+// Throws BadInput when an index, a range or a name points at nothing.
+void check_references(const Case& test);
+
+size_t count_instructions(const Case& test);
+size_t count_inside_functions(const Case& test);
+// Covers all that affects a run.
+uint64_t digest(const Case& test);
+
+}  // namespace spvhunt

@@ -1,0 +1,45 @@
+// What a compute entry point asks of the pipeline that runs it.
+#pragma once
+
+#include "spirv/case/case.h"
+#include "spirv/module/outline.h"
+
+namespace spvhunt {
+
+struct BufferUse {
+  Slot slot;
+  DescriptorKind kind;
+  uint32_t descriptors;  // 1 unless it is an array; 0 for a runtime array
+  uint64_t fixed_bytes;  // up to its runtime array, if it has one
+  uint32_t runtime_stride;
+  bool used;  // by the entry point
+};
+
+struct Interface {
+  std::vector<BufferUse> buffers;
+  // Used resources that a Case cannot supply, such as images.
+  std::vector<Slot> other_resources;
+  uint32_t push_constant_bytes = 0;
+  // The size in bytes of each specialization constant, by SpecId.
+  std::map<uint32_t, uint32_t> spec_sizes;
+};
+
+// A pipeline's specialization as Vulkan takes it, without the ids that the module lacks.
+struct SpecializationData {
+  struct Entry {
+    uint32_t id;
+    uint32_t offset;
+    uint32_t size;
+  };
+  std::vector<Entry> entries;
+  Bytes bytes;
+};
+SpecializationData specialization_data(const Module& module, const Pipeline& pipeline);
+
+std::vector<std::string> compute_entry_names(const Module& module);
+// Throws BadInput when the module has no compute entry point of that name.
+Id entry_function(const Module& module, const std::string& name);
+// The module must be valid.
+Interface reflect(const Module& module, const std::string& entry);
+
+}  // namespace spvhunt

@@ -1,0 +1,144 @@
+#include "spirv/interpreter/buffer_memory.h"
+
+namespace spvhunt {
+namespace {
+
+using spv::Decoration;
+
+bool is_read_only(const Outline& outline, Id variable, Type block) {
+  if (outline.decoration(variable, Decoration::NonWritable)) return true;
+  return block->count ==
+         std::ranges::count_if(std::span(outline.module().instructions).first(outline.code_start()),
+                               [&](const Instruction& each) {
+                                 return each.op == Op::OpMemberDecorate &&
+                                        each.operands[0] == block->id &&
+                                        each.operands[2] == word(Decoration::NonWritable);
+                               });
+}
+
+}  // namespace
+
+BufferMemory::BufferMemory(const Case& test, const Pipeline& pipeline, Outcome& outcome)
+    : test_(test),
+      pipeline_(pipeline),
+      outcome_(outcome),
+      push_constants_{pipeline.push_constants,
+                      std::vector(pipeline.push_constants.size(), ByteState::Exact)},
+      touches_(test.buffers.size() + 1) {}
+
+Address BufferMemory::bind(const Program& program, const GlobalVariable& variable) {
+  const Address first{size32(views_), 0};
+  if (variable.pointer.type->storage == spv::StorageClass::PushConstant) {
+    views_.push_back({size32(test_.buffers), 0, size32(pipeline_.push_constants)});
+    return first;
+  }
+  const Outline& outline = program.outline();
+  const Id id = variable.source->result;
+  const Slot slot{outline.decoration(id, Decoration::DescriptorSet).value_or(0),
+                  outline.decoration(id, Decoration::Binding).value_or(0)};
+  const Type declared = variable.pointer.type->element;
+  const bool read_only =
+      is_read_only(outline, id, declared->kind == TypeKind::Struct ? declared : declared->element);
+  const auto count = static_cast<uint32_t>(std::ranges::count(pipeline_.bindings, slot, &Binding::slot));
+  views_.resize(views_.size() + std::max(count, 1U));
+  for (const Binding& binding : pipeline_.bindings) {
+    if (binding.slot != slot) continue;
+    const Buffer& buffer = test_.buffers[binding.buffer];
+    const bool writable = binding.kind == DescriptorKind::Storage && !read_only;
+    views_[first.view + binding.element] = {binding.buffer,
+                                            binding.offset,
+                                            binding.size_in(buffer),
+                                            count,
+                                            outline.decoration(id, Decoration::Aliased) ? 0 : id,
+                                            writable};
+    if (writable) touches_[binding.buffer].resize(buffer.bytes.size());
+  }
+  return first;
+}
+
+uint32_t BufferMemory::size_of(Address address, Lane lane) const {
+  return checked_view({address.view, 0}, 0, lane).size;
+}
+
+const BufferMemory::View& BufferMemory::checked_view(Address address, uint64_t size,
+                                                     Lane lane) const {
+  if (address.view == 0) throw Halt{true, "a null pointer is used", lane};
+  const View& view = views_[address.view];
+  if (view.size == 0) throw Halt{true, "nothing is bound to the resource", lane};
+  if (address.offset + size > view.size)
+    throw Halt{true, "the access reaches past the end of the buffer", lane};
+  return view;
+}
+
+ExpectedBuffer& BufferMemory::contents_of(const View& view) {
+  return view.buffer < outcome_.buffers.size() ? outcome_.buffers[view.buffer] : push_constants_;
+}
+
+void BufferMemory::touch(const Machine& machine, Lane lane, const View& view, size_t first,
+                         size_t size, bool writing) {
+  if (touches_[view.buffer].empty()) return;
+  const uint32_t self = machine.invocations[lane] + 1;
+  for (Touch& byte : std::span(touches_[view.buffer]).subspan(first, size)) {
+    if ((byte.writer != 0 && byte.writer != self) ||
+        (writing && byte.reader != 0 && byte.reader != self))
+      throw Halt{true, "data race: another invocation uses the same bytes, and one writes", lane};
+    const bool fresh = byte.writer == 0 && byte.reader == 0;
+    byte.owner = fresh || byte.owner == view.owner ? view.owner : several;
+    if (writing)
+      byte.writer = self;
+    else
+      byte.reader = byte.reader == 0 || byte.reader == self ? self : several;
+    if (byte.owner == several && byte.writer != 0)
+      throw Halt{true, "two variables reach the same written bytes and are not Aliased", lane};
+  }
+}
+
+void BufferMemory::load(Machine& machine, Lane lane, Address from, Register to) {
+  if (to.type->is_pointer()) unsupported("physical pointers");
+  const View& view = checked_view(from, to.type->extent(), lane);
+  const ExpectedBuffer& contents = contents_of(view);
+  Cell cell = to.first;
+  for_each_leaf(to.type, view.offset + from.offset, [&](Type leaf, uint32_t offset) {
+    const uint32_t size = leaf->width / 8;
+    touch(machine, lane, view, offset, size, false);
+    uint64_t bits = 0;
+    bool poison = false;
+    for (uint32_t i = 0; i < size; ++i) {
+      bits |= uint64_t{contents.bytes[offset + i]} << (8 * i);
+      poison |= contents.states[offset + i] != ByteState::Exact;
+    }
+    machine.set(cell++, lane, bits, poison);
+    if (machine.record && view.buffer < outcome_.buffer_traces.size())
+      std::fill_n(outcome_.buffer_traces[view.buffer].read.begin() + offset, size, true);
+  });
+}
+
+void BufferMemory::store(Machine& machine, Lane lane, Address to, Register from,
+                         const Instruction& source) {
+  if (from.type->is_pointer()) unsupported("physical pointers");
+  const uint64_t extent = from.type->extent();
+  const View& view = checked_view(to, extent, lane);
+  if (!view.writable) throw Halt{true, "the buffer is read-only", lane};
+  ExpectedBuffer& contents = contents_of(view);
+  const uint32_t start = view.offset + to.offset;
+  touch(machine, lane, view, start, extent, true);
+  if (from.type->is_aggregate())
+    std::fill_n(contents.states.begin() + start, extent, ByteState::Padding);
+  Cell cell = from.first;
+  for_each_leaf(from.type, start, [&](Type leaf, uint32_t offset) {
+    const uint64_t bits = machine.bits(cell)[lane];
+    const ByteState state = machine.poison(cell)[lane] != 0 ? ByteState::Poison : ByteState::Exact;
+    for (uint32_t i = 0; i < leaf->width / 8; ++i) {
+      contents.bytes[offset + i] = static_cast<uint8_t>(bits >> (8 * i));
+      contents.states[offset + i] = state;
+    }
+    ++cell;
+  });
+  if (!machine.record) return;
+  const auto position =
+      static_cast<uint32_t>(&source - machine.program().outline().module().instructions.data());
+  std::fill_n(outcome_.buffer_traces[view.buffer].writers.begin() + start, extent,
+              Writer{pipeline_.shader, position, machine.global_ids[lane], ~machine.steps_left});
+}
+
+}  // namespace spvhunt

@@ -1,0 +1,65 @@
+// The buffers as one dispatch sees them, with bounds and data races checked byte by byte.
+#pragma once
+
+#include "spirv/interpreter/interpreter.h"
+#include "spirv/interpreter/machine.h"
+
+namespace spvhunt {
+
+// A pointer into a buffer, as a cell holds it. View 0 is the null pointer's.
+struct Address {
+  uint32_t view;
+  uint32_t offset;
+
+  static Address from(uint64_t bits) {
+    return {static_cast<uint32_t>(bits >> 32), static_cast<uint32_t>(bits)};
+  }
+  uint64_t bits() const { return uint64_t{view} << 32 | offset; }
+};
+
+class BufferMemory {
+ public:
+  BufferMemory(const Case& test, const Pipeline& pipeline, Outcome& outcome);
+
+  // Gives the variable a view of each buffer bound to it, and returns the first one's address.
+  Address bind(const Program& program, const GlobalVariable& variable);
+
+  uint32_t size_of(Address address, Lane lane) const;
+  uint32_t descriptor_count(Address array) const { return views_[array.view].descriptors; }
+
+  void load(Machine& machine, Lane lane, Address from, Register to);
+  void store(Machine& machine, Lane lane, Address to, Register from, const Instruction& source);
+
+ private:
+  struct View {
+    uint32_t buffer = 0;
+    uint32_t offset = 0;
+    uint32_t size = 0;
+    uint32_t descriptors = 0;
+    // Variables are taken to be distinct objects unless they are Aliased, which all share 0.
+    Id owner = 0;
+    bool writable = false;
+  };
+  // Who last wrote a byte, and who read it: 0 for nobody, or `several`.
+  struct Touch {
+    uint32_t writer = 0;
+    uint32_t reader = 0;
+    Id owner = 0;
+  };
+  static constexpr uint32_t several = UINT32_MAX;
+
+  const View& checked_view(Address address, uint64_t size, Lane lane) const;
+  ExpectedBuffer& contents_of(const View& view);
+  void touch(const Machine& machine, Lane lane, const View& view, size_t first, size_t size,
+             bool writing);
+
+  const Case& test_;
+  const Pipeline& pipeline_;
+  Outcome& outcome_;
+  ExpectedBuffer push_constants_;
+  std::vector<View> views_{View{}};
+  // Empty for a buffer that this dispatch cannot write.
+  std::vector<std::vector<Touch>> touches_;
+};
+
+}  // namespace spvhunt

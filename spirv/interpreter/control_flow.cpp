@@ -1,0 +1,165 @@
+// Lanes wait at the blocks that they have reached, and the earliest block in structured order
+// runs next. So lanes that part at a header are together again at its merge block.
+
+#include "spirv/interpreter/interpreter.h"
+#include "spirv/interpreter/machine.h"
+
+namespace spvhunt {
+namespace {
+
+constexpr uint32_t max_call_depth = 1000;
+// A block costs about this many lanes even when only one runs it.
+constexpr size_t least_lanes_charged = 8;
+
+class Frame {
+ public:
+  Frame(Machine& machine, const Routine& routine, Register result)
+      : machine_(machine), routine_(routine), result_(result), waiting_(routine.blocks.size()) {
+    waiting_[0].assign(machine.active.begin(), machine.active.end());
+  }
+
+  void run() {
+    while (next_ < waiting_.size()) {
+      const uint32_t index = next_++;
+      if (waiting_[index].empty()) continue;
+      lanes_.swap(waiting_[index]);
+      waiting_[index].clear();
+      run_block(routine_.blocks[index]);
+    }
+  }
+
+ private:
+  void run_block(const DecodedBlock& block) {
+    const BlockRange& range = *block.range;
+    const Instruction* current = &machine_.program().outline().module().instructions[range.last];
+    const Instruction& end = *current;
+    try {
+      const uint64_t cost = (range.last - range.first) * std::max(lanes_.size(), least_lanes_charged);
+      if (cost > machine_.steps_left) unsupported("more steps than the budget allows");
+      machine_.steps_left -= cost;
+      machine_.trace->executions[range.first] += lanes_.size();
+      machine_.active = lanes_;
+      for (const Action& action : block.actions) {
+        current = action.source;
+        action.run(machine_, action);
+        if (action.relaxed) {
+          check_relaxed_range(machine_, action.result, lanes_);
+          for (const Register& each : action.operands) check_relaxed_range(machine_, each, lanes_);
+        }
+        if (machine_.record) record_value(machine_, current->result, action.result, lanes_);
+      }
+      current = &end;
+      leave(block, end);
+    } catch (Halt& halt) {
+      if (halt.where == nullptr) halt.where = current;
+      throw;
+    }
+  }
+
+  void leave(const DecodedBlock& block, const Instruction& end) {
+    switch (end.op) {
+      case Op::OpBranch: return take(block, block.exits[0], lanes_);
+      case Op::OpBranchConditional:
+      case Op::OpSwitch: return split(block, end.op == Op::OpSwitch);
+      case Op::OpReturn: return;
+      case Op::OpReturnValue:
+        return machine_.copy(result_.first, block.control.first, result_.leaves(), lanes_);
+      case Op::OpUnreachable: throw Halt{true, "it is reached", lanes_[0]};
+      default: unsupported(name_of(end.op));
+    }
+  }
+
+  void split(const DecodedBlock& block, bool is_switch) {
+    parts_.resize(std::max(parts_.size(), block.exits.size()));
+    for (const Lane lane : lanes_) {
+      const uint64_t bits = machine_.known_bits(block.control.first, lane, "a branch's condition");
+      const size_t listed = std::ranges::find(block.literals, bits) - block.literals.begin();
+      parts_[is_switch ? (listed + 1) % block.exits.size() : 1 - bits].push_back(lane);
+    }
+    for (size_t i = 0; i < block.exits.size(); ++i) {
+      if (!parts_[i].empty()) take(block, block.exits[i], parts_[i]);
+      parts_[i].clear();
+    }
+  }
+
+  void take(const DecodedBlock& from, const Exit& exit, Lanes lanes) {
+    // Phis read all their inputs before any is written.
+    size_t held = 0;
+    for (const PhiMove& move : exit.moves) held += move.to.leaves() * lanes.size();
+    held_.resize(held);
+    auto next = held_.begin();
+    for (const PhiMove& move : exit.moves)
+      for (Cell cell = move.from; cell < move.from + move.to.leaves(); ++cell)
+        for (const Lane lane : lanes)
+          *next++ = {machine_.bits(cell)[lane], machine_.poison(cell)[lane] != 0};
+    next = held_.begin();
+    for (const PhiMove& move : exit.moves) {
+      for (Cell cell = move.to.first; cell < move.to.first + move.to.leaves(); ++cell)
+        for (const Lane lane : lanes) {
+          machine_.set(cell, lane, next->first, next->second);
+          ++next;
+        }
+      if (move.relaxed) check_relaxed_range(machine_, move.to, lanes);
+      if (machine_.record) record_value(machine_, move.phi->result, move.to, lanes);
+    }
+    if (machine_.record) machine_.trace->edges.emplace(from.range->label, exit.label);
+    waiting_[exit.block].insert(waiting_[exit.block].end(), lanes.begin(), lanes.end());
+    next_ = std::min(next_, exit.block);
+  }
+
+  Machine& machine_;
+  const Routine& routine_;
+  Register result_;
+  std::vector<std::vector<Lane>> waiting_;
+  uint32_t next_ = 0;
+  std::vector<Lane> lanes_;
+  std::vector<std::vector<Lane>> parts_;
+  std::vector<std::pair<uint64_t, bool>> held_;
+};
+
+// Pointer parameters are taken to be distinct objects, from each other and from the globals.
+void refuse_aliased_arguments(Machine& machine, const Action& action) {
+  const Lane lane = machine.active[0];
+  for (const Register& first : action.operands) {
+    if (!first.type->is_pointer()) continue;
+    if (first.type->storage == spv::StorageClass::Private)
+      unsupported("a pointer parameter that may alias a global");
+    for (const Register* second = &first + 1; second != action.operands.end(); ++second)
+      if (second->type == first.type &&
+          machine.bits(second->first)[lane] == machine.bits(first.first)[lane])
+        unsupported("pointer parameters that alias");
+  }
+}
+
+void call(Machine& machine, const Action& action) {
+  refuse_aliased_arguments(machine, action);
+  const Id callee = action.source->operands[0];
+  const Routine& routine = machine.program().routine(callee);
+  for (size_t i = 0; i < routine.parameters.size(); ++i) {
+    const Register parameter = routine.parameters[i];
+    machine.copy(parameter.first, action.operands[i].first, parameter.leaves(), machine.active);
+    if (machine.record)
+      record_value(machine, machine.program().outline().function(callee)->parameters[i], parameter,
+                   machine.active);
+  }
+  run_routine(machine, routine, action.result);
+}
+
+}  // namespace
+
+void run_routine(Machine& machine, const Routine& routine, Register result) {
+  if (++machine.call_depth > max_call_depth) unsupported("calls nested this deeply");
+  const Lanes callers = machine.active;
+  Frame(machine, routine, result).run();
+  machine.active = callers;
+  --machine.call_depth;
+}
+
+void decode_call(Program& program, Action& action) {
+  if (action.source->op != Op::OpFunctionCall) return;
+  action.run = call;
+  for (const Id id : std::span(action.source->operands).subspan(1))
+    action.operands.push_back(program.register_of(id));
+}
+
+}  // namespace spvhunt

@@ -1,0 +1,74 @@
+// The state of the invocations that run in lockstep, one in each lane.
+#pragma once
+
+#include "spirv/interpreter/program.h"
+
+namespace spvhunt {
+
+class BufferMemory;
+struct ModuleTrace;
+
+class Machine {
+ public:
+  Machine(const Program& program, uint32_t lane_count, uint64_t poison_bits);
+
+  const Program& program() const { return program_; }
+  uint32_t lane_count() const { return lane_count_; }
+  uint64_t poison_bits() const { return poison_bits_; }
+  // Makes room for the cells that the program has by now.
+  void grow();
+
+  uint64_t* bits(Cell cell) { return bits_.data() + size_t{cell} * lane_count_; }
+  uint8_t* poison(Cell cell) { return poison_.data() + size_t{cell} * lane_count_; }
+  Column column(Cell cell, Type type) { return {bits(cell), poison(cell), type->width}; }
+
+  void set(Cell cell, Lane lane, uint64_t value, bool is_poison = false) {
+    bits(cell)[lane] = value;
+    poison(cell)[lane] = is_poison ? 1 : 0;
+  }
+  void copy(Cell to, Cell from, Lane lane) {
+    bits(to)[lane] = bits(from)[lane];
+    poison(to)[lane] = poison(from)[lane];
+  }
+  void copy(Cell to, Cell from, uint32_t count, Lanes lanes);
+  // In the active lanes.
+  void make_poison(Register target);
+
+  // For a use that poison makes undefined behaviour, such as "an index".
+  uint64_t known_bits(Cell cell, Lane lane, const char* use) {
+    if (poison(cell)[lane] != 0) halt_on_poison(cell, lane, use);
+    return bits(cell)[lane];
+  }
+
+  Lanes active;
+  // Set while a dispatch runs.
+  BufferMemory* memory = nullptr;
+  ModuleTrace* trace = nullptr;
+  bool record = false;
+  uint64_t steps_left = 0;
+  uint32_t call_depth = 0;
+  // Each lane's number in the dispatch, and its GlobalInvocationId.
+  std::vector<uint32_t> invocations;
+  std::vector<Extent> global_ids;
+
+ private:
+  [[noreturn]] void halt_on_poison(Cell cell, Lane lane, const char* use);
+
+  const Program& program_;
+  uint32_t lane_count_;
+  uint64_t poison_bits_;
+  std::vector<uint64_t> bits_;
+  std::vector<uint8_t> poison_;
+};
+
+// Runs a function in the active lanes. What it returns goes to `result`.
+void run_routine(Machine& machine, const Routine& routine, Register result);
+
+// Under RelaxedPrecision an integer may be cut to 16 bits. The reference goes on only where that
+// cannot change it.
+void check_relaxed_range(Machine& machine, Register value, Lanes lanes);
+
+// Adds what an id holds in those lanes to the trace.
+void record_value(Machine& machine, Id id, Register value, Lanes lanes);
+
+}  // namespace spvhunt

@@ -1,0 +1,179 @@
+// Variables, pointers, loads and stores. A pointer is an Address in a buffer, or else a Cell.
+
+#include "spirv/interpreter/buffer_memory.h"
+
+namespace spvhunt {
+namespace {
+
+using spv::StorageClass;
+
+bool in_buffer(Register pointer) { return is_buffer_storage(pointer.type->storage); }
+
+uint64_t target_of(Machine& machine, Register pointer, Lane lane) {
+  const uint64_t bits = machine.known_bits(pointer.first, lane, "a pointer");
+  if (bits == 0) throw Halt{true, "a null pointer is used", lane};
+  return bits;
+}
+
+// Local pointers mostly agree in all lanes, and then whole columns can be moved.
+std::optional<Cell> common_cell(Machine& machine, Register pointer) {
+  if (in_buffer(pointer)) return std::nullopt;
+  const uint64_t first = target_of(machine, pointer, machine.active[0]);
+  const Column column = machine.column(pointer.first, pointer.type);
+  uint64_t differs = 0;
+  for (const Lane lane : machine.active) differs |= (column.bits[lane] ^ first) | column.poison[lane];
+  return differs == 0 ? std::optional(static_cast<Cell>(first)) : std::nullopt;
+}
+
+void load_into(Machine& machine, Register pointer, Register to) {
+  if (const std::optional<Cell> cell = common_cell(machine, pointer))
+    return machine.copy(to.first, *cell, to.leaves(), machine.active);
+  for (const Lane lane : machine.active) {
+    const uint64_t target = target_of(machine, pointer, lane);
+    if (in_buffer(pointer))
+      machine.memory->load(machine, lane, Address::from(target), to);
+    else
+      for (uint32_t i = 0; i < to.leaves(); ++i)
+        machine.copy(to.first + i, static_cast<Cell>(target) + i, lane);
+  }
+}
+
+void load(Machine& machine, const Action& action) {
+  load_into(machine, action.operands[0], action.result);
+}
+
+void store(Machine& machine, const Action& action) {
+  const Register pointer = action.operands[0];
+  const Register value = action.operands[1];
+  if (const std::optional<Cell> cell = common_cell(machine, pointer))
+    return machine.copy(*cell, value.first, value.leaves(), machine.active);
+  for (const Lane lane : machine.active) {
+    const uint64_t target = target_of(machine, pointer, lane);
+    if (in_buffer(pointer))
+      machine.memory->store(machine, lane, Address::from(target), value, *action.source);
+    else
+      for (uint32_t i = 0; i < value.leaves(); ++i)
+        machine.copy(static_cast<Cell>(target) + i, value.first + i, lane);
+  }
+}
+
+// The operands are the target, room for the value, and the source.
+void copy_memory(Machine& machine, const Action& action) {
+  load_into(machine, action.operands[2], action.operands[1]);
+  store(machine, action);
+}
+
+// `details` holds the first cell of the variable's contents.
+void make_variable(Machine& machine, const Action& action) {
+  const Register contents{action.details[0], action.result.type->element};
+  for (const Lane lane : machine.active) machine.set(action.result.first, lane, contents.first);
+  if (action.operands.empty())
+    machine.make_poison(contents);
+  else
+    machine.copy(contents.first, action.operands[0].first, contents.leaves(), machine.active);
+}
+
+uint64_t runtime_length(Machine& machine, Address array, Type type, Lane lane) {
+  const uint32_t size = machine.memory->size_of(array, lane);
+  return size < array.offset ? 0 : (size - array.offset) / type->stride;
+}
+
+// Moves each lane's pointer from a composite to the part that `index` picks.
+void step_into(Machine& machine, Register pointer, Type type, Register index) {
+  uint64_t* targets = machine.bits(pointer.first);
+  const bool buffer = in_buffer(pointer);
+  const bool of_descriptors = buffer && type->element &&
+                              (type->element->is_block || type->element->is_buffer_block);
+  const bool must_be_uniform = of_descriptors || (pointer.type->storage == StorageClass::PushConstant &&
+                                                  type->kind == TypeKind::Array);
+  const uint64_t stride = of_descriptors ? Address{1, 0}.bits()
+                          : buffer       ? type->offset_of(1)
+                                         : type->leaves_before(1);
+  for (const Lane lane : machine.active) {
+    const Int number{machine.known_bits(index.first, lane, "an index"), index.type->width};
+    if (must_be_uniform && number.bits != machine.bits(index.first)[machine.active[0]])
+      unsupported("an index into descriptors or push constants that differs between invocations");
+    uint64_t length = type->count;
+    if (of_descriptors) {
+      const uint32_t bound = machine.memory->descriptor_count(Address::from(targets[lane]));
+      length = length == 0 ? bound : std::min<uint64_t>(length, bound);
+    } else if (type->kind == TypeKind::RuntimeArray) {
+      length = runtime_length(machine, Address::from(targets[lane]), type, lane);
+    }
+    if (number.is_negative() || number.bits >= length)
+      throw Halt{true, "the index is out of range", lane};
+    targets[lane] += number.bits * stride;
+  }
+}
+
+void access_chain(Machine& machine, const Action& action) {
+  const Register base = action.operands[0];
+  for (const Lane lane : machine.active)
+    machine.set(action.result.first, lane, target_of(machine, base, lane));
+  Type type = base.type->element;
+  for (const Register& index : std::span(action.operands).subspan(1)) {
+    if (type->kind != TypeKind::Struct) {
+      step_into(machine, action.result, type, index);
+      type = type->element;
+      continue;
+    }
+    const auto member = static_cast<uint32_t>(machine.bits(index.first)[0]);
+    const uint32_t distance = in_buffer(base) ? type->offset_of(member) : type->leaves_before(member);
+    uint64_t* targets = machine.bits(action.result.first);
+    for (const Lane lane : machine.active) targets[lane] += distance;
+    type = type->members[member];
+  }
+}
+
+void array_length(Machine& machine, const Action& action) {
+  const Type block = action.operands[0].type->element;
+  for (const Lane lane : machine.active) {
+    const Address array =
+        Address::from(target_of(machine, action.operands[0], lane) + block->offsets.back());
+    machine.set(action.result.first, lane,
+                runtime_length(machine, array, block->members.back(), lane));
+  }
+}
+
+void refuse_storage(Machine& /*machine*/, const Action& action) {
+  unsupported("the storage class " + name_of("StorageClass", action.details[0]));
+}
+
+bool is_modelled(StorageClass storage) {
+  return is_buffer_storage(storage) || storage == StorageClass::Function ||
+         storage == StorageClass::Private || storage == StorageClass::Input;
+}
+
+}  // namespace
+
+void decode_memory(Program& program, Action& action) {
+  const std::span<const uint32_t> words = action.source->operands;
+  const auto use = [&](Handler handler, std::span<const Id> ids) {
+    action.run = handler;
+    for (const Id id : ids) action.operands.push_back(program.register_of(id));
+  };
+  switch (action.source->op) {
+    case Op::OpVariable:
+      action.details = {program.allocate(action.result.type->element->leaves)};
+      return use(make_variable, words.subspan(1));
+    case Op::OpLoad: use(load, words.first(1)); break;
+    case Op::OpStore: use(store, words.first(2)); break;
+    case Op::OpCopyMemory: {
+      use(copy_memory, words.first(2));
+      const Type type = action.operands[0].type->element;
+      action.operands.insert(action.operands.begin() + 1, {program.allocate(type->leaves), type});
+      break;
+    }
+    case Op::OpAccessChain:
+    case Op::OpInBoundsAccessChain: use(access_chain, words); break;
+    case Op::OpArrayLength: use(array_length, words.first(1)); break;
+    default: return;
+  }
+  for (const Register& operand : action.operands)
+    if (operand.type->is_pointer() && !is_modelled(operand.type->storage)) {
+      action.run = refuse_storage;
+      action.details = {word(operand.type->storage)};
+    }
+}
+
+}  // namespace spvhunt

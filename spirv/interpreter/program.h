@@ -1,0 +1,137 @@
+// A module decoded for execution. Each value lives in consecutive cells, one for each leaf, and
+// each cell has a copy for every lane. Function and Private variables live in cells too.
+#pragma once
+
+#include "spirv/case/case.h"
+#include "spirv/module/outline.h"
+#include "spirv/semantics/operation.h"
+
+namespace spvhunt {
+
+class Machine;
+
+using Cell = uint32_t;
+
+// Always holds poison.
+constexpr Cell poison_cell = 0;
+
+struct Register {
+  Cell first = 0;
+  Type type;
+
+  uint32_t leaves() const { return static_cast<uint32_t>(type->leaves); }
+};
+
+struct Action;
+using Handler = void (*)(Machine&, const Action&);
+
+// One decoded instruction.
+struct Action {
+  Handler run = nullptr;
+  const Instruction* source = nullptr;
+  Register result;
+  absl::InlinedVector<Register, 3> operands;
+  const Operation* operation = nullptr;
+  // Whatever else the handler needs, such as the cell that each leaf is copied from.
+  Operands details;
+  // RelaxedPrecision applies to its result or to the memory that it touches.
+  bool relaxed = false;
+};
+
+struct PhiMove {
+  const Instruction* phi;
+  Register to;
+  Cell from;
+  bool relaxed;
+};
+
+struct Exit {
+  Id label;
+  uint32_t block;  // index into Routine::blocks
+  std::vector<PhiMove> moves;
+};
+
+struct DecodedBlock {
+  const BlockRange* range;
+  std::vector<Action> actions;
+  Register control;  // the condition, selector or returned value
+  // A conditional has true and false; a switch has its default and then one for each literal.
+  std::vector<Exit> exits;
+  std::vector<uint64_t> literals;
+};
+
+struct Routine {
+  std::vector<Register> parameters;
+  std::vector<DecodedBlock> blocks;  // in structured order
+};
+
+struct GlobalVariable {
+  const Instruction* source;
+  Register pointer;
+  Cell contents;  // unless it is a buffer
+};
+
+// Thrown inside the interpreter; interpret() turns it into an Outcome.
+struct Halt {
+  bool undefined;
+  std::string reason;
+  Lane lane = 0;
+  std::optional<uint64_t> poison_bits;
+  const Instruction* where = nullptr;
+};
+
+[[noreturn]] void unsupported(std::string what);
+
+class Program {
+ public:
+  // Evaluates the constants, with the pipeline's specialization.
+  Program(const Module& module, const Pipeline& pipeline, uint64_t poison_bits);
+  void decode_functions();
+
+  const Outline& outline() const { return outline_; }
+  Register register_of(Id id) const { return registers_[id]; }
+  Type type(Id id) const { return types_[id]; }
+  // The first leaf of a constant.
+  uint64_t constant(Id id) const { return constant_bits_[registers_[id].first]; }
+  Cell allocate(uint64_t leaves);
+
+  uint32_t cell_count() const { return cell_count_; }
+  // Starting values of the cells at module scope, which come first.
+  const std::vector<uint64_t>& constant_bits() const { return constant_bits_; }
+  const std::vector<uint8_t>& constant_poison() const { return constant_poison_; }
+  const std::vector<GlobalVariable>& variables() const { return variables_; }
+  const Routine& routine(Id function) const { return routines_.at(function); }
+  Id entry() const { return entry_; }
+  Extent workgroup_size() const;
+
+ private:
+  void declare(const Instruction& instruction, const Pipeline& pipeline, Machine& scratch);
+  void declare_constant(const Instruction& instruction, const Pipeline& pipeline, Machine& scratch);
+  void assign_register(const Instruction& instruction);
+  bool is_relaxed(const Instruction& instruction) const;
+  Action decode(const Instruction& instruction);
+  Exit decode_exit(const BlockRange& from, Id label, uint32_t block) const;
+  Routine decode(const FunctionRange& function);
+
+  Outline outline_;
+  TypeTable types_;
+  Id entry_;
+  std::vector<Register> registers_;
+  // Ids decorated RelaxedPrecision, and structs that hold a member so decorated.
+  std::set<Id> relaxed_;
+  uint32_t cell_count_ = 1;
+  std::vector<uint64_t> constant_bits_;
+  std::vector<uint8_t> constant_poison_;
+  std::vector<GlobalVariable> variables_;
+  std::map<Id, Routine> routines_;
+};
+
+// One for each family of instructions. It sets `run` if the instruction is one of its own.
+void decode_operation(Program& program, Action& action);
+void decode_composite(Program& program, Action& action);
+void decode_memory(Program& program, Action& action);
+void decode_call(Program& program, Action& action);
+
+bool is_buffer_storage(spv::StorageClass storage);
+
+}  // namespace spvhunt

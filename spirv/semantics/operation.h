@@ -1,0 +1,45 @@
+// Operations that work component by component. One row holds an opcode's typing, its domain and
+// its meaning; the assembler, the generator and the interpreter all read that row.
+#pragma once
+
+#include "spirv/semantics/domains.h"
+#include "spirv/semantics/typing.h"
+
+namespace spvhunt {
+
+using Lane = uint16_t;
+using Lanes = std::span<const Lane>;
+
+// One component of one value, for each lane.
+struct Column {
+  uint64_t* bits;
+  uint8_t* poison;
+  uint32_t width;
+};
+
+struct Batch {
+  Lanes lanes;
+  Column result;
+  Column operands[4];
+  uint64_t poison_bits;  // what a new poison value holds
+};
+
+// Returns the first lane whose behaviour is undefined, or null.
+using Kernel = const Lane* (*)(const Batch&);
+
+enum class Family : uint8_t { Arithmetic, Bits, Comparison, Logic, Conversion, Glsl };
+
+struct Operation {
+  Opcode opcode;
+  Typing typing;
+  Domain domain;
+  Kernel kernel;
+  Kernel second_kernel = nullptr;  // for the second member of a pair
+};
+
+// Null for an opcode that is not one of these.
+const Operation* find_operation(Opcode opcode);
+std::span<const Operation> operations_of(Family family);
+std::span<const Operation* const> all_operations();
+
+}  // namespace spvhunt
