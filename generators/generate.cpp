@@ -8,8 +8,8 @@ namespace spvhunt {
 
 Case generate(uint64_t seed, uint32_t size, const Profile& profile) {
   Case test = Generator(seed, profile).build(size);
-  test.history.push_back(fmt::format("spvhunt gen --seed {} --size {} --features {} --spirv {}", seed,
-                                     size, profile.features.to_string(),
+  test.history.push_back(fmt::format("spvhunt gen --seed {} --size {} --features {} --spirv {}",
+                                     seed, size, profile.features.to_string(),
                                      to_string(profile.newest)));
   return test;
 }

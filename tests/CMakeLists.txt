@@ -1,0 +1,11 @@
+find_package(GTest REQUIRED)
+include(GoogleTest)
+
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
+list(FILTER sources EXCLUDE REGEX "/programs/[^/]*$")
+add_executable(spvhunt_tests ${sources})
+# Test bodies gain nothing from the optimizer, and take most of the build's time with it.
+target_compile_options(spvhunt_tests PRIVATE -O0)
+target_compile_definitions(spvhunt_tests PRIVATE SPVHUNT_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
+target_link_libraries(spvhunt_tests PRIVATE spvhunt_oracles GTest::gtest GTest::gmock)
+gtest_discover_tests(spvhunt_tests DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60)

@@ -59,9 +59,9 @@ struct Frame {
     std::vector<Escape> escapes;
     std::vector<Escape> loop_escapes;  // those that a switch inside would leave open
     uint32_t depth = 0;
-    uint32_t trips = 1;        // at most, for one call of the function
-    bool may_return = true;    // false in a continue construct, which has one way out
-    bool straight = false;     // no new blocks
+    uint32_t trips = 1;      // at most, for one call of the function
+    bool may_return = true;  // false in a continue construct, which has one way out
+    bool straight = false;   // no new blocks
   } context;
   uint64_t extra_cost = 0;  // of loops and calls, beyond one pass over the code
 };

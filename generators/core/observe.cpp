@@ -16,7 +16,8 @@ void Generator::split_into_leaves(Value value, std::vector<Values>& by_type) {
     const Value weight = literal(words, choices_.between(1, 15));
     value = code().select(value, weight, literal(words, 0));
   }
-  const auto group = std::ranges::find(by_type, value.type, [](const Values& each) { return each[0].type; });
+  const auto group =
+      std::ranges::find(by_type, value.type, [](const Values& each) { return each[0].type; });
   (group != by_type.end() ? *group : by_type.emplace_back()).push_back(value);
 }
 

@@ -92,7 +92,8 @@ void guard(Generator& g, Domain domain, Values& operands) {
     case Domain::Shift: last = masked(g, last, width - 1); return;
     case Domain::BitField: return guard_bit_field(g, operands[operands.size() - 2], last);
     case Domain::UnsignedClamp:
-    case Domain::SignedClamp: return guard_bounds(g, operands[1], last, domain == Domain::SignedClamp);
+    case Domain::SignedClamp:
+      return guard_bounds(g, operands[1], last, domain == Domain::SignedClamp);
   }
 }
 

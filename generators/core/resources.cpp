@@ -20,7 +20,8 @@ Bytes input_bytes(Choices& choices, uint32_t columns, uint32_t invocations) {
     const uint32_t width = choices.among({32U, 32U, 32U, 16U, 8U});
     const bool uniform = choices.percent(8);
     for (uint32_t i = 0; i < invocations; ++i)
-      words.push_back(uniform && i != 0 ? words.back() : static_cast<uint32_t>(choices.edgy_bits(width)));
+      words.push_back(uniform && i != 0 ? words.back()
+                                        : static_cast<uint32_t>(choices.edgy_bits(width)));
   }
   return to_bytes(words);
 }
@@ -88,8 +89,8 @@ Pointer Generator::word_in_column(Pointer buffer, uint32_t column) {
 void Generator::begin_function() {
   Frame& current = frame();
   const Resources& own = resources_;
-  const Pointer id = assembler_.builtin(spv::BuiltIn::GlobalInvocationId,
-                                        assembler_.vector(assembler_.u32(), 3));
+  const Pointer id =
+      assembler_.builtin(spv::BuiltIn::GlobalInvocationId, assembler_.vector(assembler_.u32(), 3));
   current.invocation =
       choices_.coin() ? code().load(code().access(id, {0U})) : code().extract(code().load(id), {0});
   current.pool.push_back({current.invocation, false});
@@ -140,7 +141,8 @@ Case Generator::finish_case(Function main) {
   }
   if (own.uniforms.id != 0)
     bind("uniforms", uniform_slot, DescriptorKind::Uniform, block_bytes(choices_, own.uniforms));
-  if (own.push_constants.id != 0) pipeline.push_constants = block_bytes(choices_, own.push_constants);
+  if (own.push_constants.id != 0)
+    pipeline.push_constants = block_bytes(choices_, own.push_constants);
   test.steps.emplace_back(Dispatch{0, {swarm_.groups, 1, 1}});
   test.shaders.push_back({"compute", std::move(assembler_).finish()});
   return test;

@@ -6,7 +6,8 @@ namespace {
 Type vector_type(Generator& g) {
   const Type drawn = g.integer_type();
   const Type scalar = g.choices().percent(10) ? g.assembler().boolean() : drawn->scalar();
-  return g.assembler().vector(scalar, drawn->is_vector() ? drawn->count : g.choices().between(2, 4));
+  return g.assembler().vector(scalar,
+                              drawn->is_vector() ? drawn->count : g.choices().between(2, 4));
 }
 
 // Its id is 0 when the case has no composites.
@@ -84,7 +85,8 @@ void shuffle(Generator& g) {
     Value second = g.choices().percent(25) ? first : g.pick(other);
     if (g.choices().coin()) std::swap(first, second);
     Words components(g.choices().between(2, 4));
-    for (uint32_t& each : components) each = g.choices().below(first.type->count + second.type->count);
+    for (uint32_t& each : components)
+      each = g.choices().below(first.type->count + second.type->count);
     first = g.code().shuffle(first, second, components);
   }
   g.offer(first);
@@ -93,8 +95,9 @@ void shuffle(Generator& g) {
 void index_dynamically(Generator& g) {
   const Value vector = g.pick(vector_type(g));
   const Value index = g.index_below(vector.type->count);
-  g.offer(g.choices().coin() ? g.code().extract_dynamic(vector, index)
-                             : g.code().insert_dynamic(vector, index, g.pick(vector.type->element)));
+  g.offer(g.choices().coin()
+              ? g.code().extract_dynamic(vector, index)
+              : g.code().insert_dynamic(vector, index, g.pick(vector.type->element)));
 }
 
 constexpr Recipe recipes[] = {

@@ -11,8 +11,9 @@ class Counter {
  public:
   Counter(Generator& g, uint32_t most_trips, bool tested_last) : g_(g) {
     Choices& choices = g.choices();
-    const Type type = choices.percent(70) ? choices.among({g.assembler().u32(), g.assembler().i32()})
-                                          : g.scalar_integer_type();
+    const Type type = choices.percent(70)
+                          ? choices.among({g.assembler().u32(), g.assembler().i32()})
+                          : g.scalar_integer_type();
     const uint32_t stride = choices.among({1U, 1U, 1U, 2U, 3U});
     const bool as_signed = choices.percent(80) ? type->is_signed : !type->is_signed;
     const bool upward = choices.percent(70);
@@ -24,7 +25,9 @@ class Counter {
     // A loop that tests last has made a step before it can stop.
     const uint32_t least = tested_last ? 1 : 0;
     const uint32_t most = std::max(least, most_trips - (inclusive ? 1 : 0));
-    Value high = g.literal(type, low + uint64_t{choices.between(choices.percent(85) ? 1 : least, std::max(most, 1U))} * stride);
+    Value high = g.literal(
+        type, low + uint64_t{choices.between(choices.percent(85) ? 1 : least, std::max(most, 1U))} *
+                        stride);
     if (choices.coin()) {
       Value span = g.convert(g.index_below(most - least + 1), type);
       if (stride != 1) span = g.code().apply(Op::OpIMul, {span, g.literal(type, stride)});
@@ -51,7 +54,8 @@ class Counter {
   Test test(Value now) const {
     const bool means_stop = g_.choices().percent(25);
     if (until_equal_)
-      return {g_.code().apply(means_stop ? Op::OpIEqual : Op::OpINotEqual, {now, bound_}), means_stop};
+      return {g_.code().apply(means_stop ? Op::OpIEqual : Op::OpINotEqual, {now, bound_}),
+              means_stop};
     const bool swapped = g_.choices().percent(25);
     const Comparison used{comparison_.as_signed, (comparison_.less != means_stop) != swapped,
                           comparison_.or_equal != means_stop};
@@ -183,8 +187,9 @@ class Loop {
     } else if (form_ == Form::IfBreak) {
       const Counter::Test test = counter_.test(count_);
       const Edge out{merge_, g_.pick_each(exit_types_)};
-      code_.if_then(test.means_stop ? test.condition : code_.apply(Op::OpLogicalNot, {test.condition}),
-                    [&] { code_.jump(out); });
+      code_.if_then(
+          test.means_stop ? test.condition : code_.apply(Op::OpLogicalNot, {test.condition}),
+          [&] { code_.jump(out); });
     }
   }
 

@@ -23,7 +23,8 @@ Place* pick_place(Generator& g, bool to_write) {
 
 Pointer part_of(Generator& g, const Place& place) {
   std::vector<Code::Index> path;
-  for (Type type = place.type; type->is_composite() && g.choices().percent(type->leaves > 4 ? 92 : 65);) {
+  for (Type type = place.type;
+       type->is_composite() && g.choices().percent(type->leaves > 4 ? 92 : 65);) {
     const uint32_t number = g.choices().below(type->count);
     if (type->kind != TypeKind::Struct && g.choices().percent(45))
       path.emplace_back(g.index_below(type->count));

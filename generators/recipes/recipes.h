@@ -27,7 +27,7 @@ std::span<const Recipe> loop_recipes();
 // Grows a scope in the open block and ends it with a jump to `usual`; with `may_escape`, now and
 // then with a break, continue or return instead.
 void grow_arm(Generator& g, const Escape& usual, uint32_t most_instructions, bool may_escape,
- const Values& parameters = {});
+              const Values& parameters = {});
 // Picks what the function returns, observes the rest of the scope, and returns.
 void leave_function(Generator& g);
 

@@ -212,7 +212,8 @@ void switch_on(Generator& g) {
   for (size_t i = 0; i < arms.size(); ++i) {
     const bool is_last = i + 1 == arms.size();
     const Values parameters = g.code().begin(arms[i].target);
-    grow_arm(g, !is_last && g.choices().percent(35) ? arms[i + 1] : merge, 16, !is_last, parameters);
+    grow_arm(g, !is_last && g.choices().percent(35) ? arms[i + 1] : merge, 16, !is_last,
+             parameters);
   }
   g.frame().context = outer;
   g.offer(g.code().begin(merge.target));

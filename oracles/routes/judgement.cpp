@@ -5,9 +5,9 @@
 namespace spvhunt {
 namespace {
 
-constexpr std::string_view verdict_names[] = {
-    "pass",          "wrong-result", "crash",            "hang",       "invalid-output",
-    "introduced-ub", "rejected",     "accepted-invalid", "unsupported"};
+constexpr std::string_view verdict_names[] = {"pass",     "wrong-result",     "crash",
+                                              "hang",     "invalid-output",   "introduced-ub",
+                                              "rejected", "accepted-invalid", "unsupported"};
 
 // Padding that the output leaves open proves nothing, so it is taken to be as expected.
 std::vector<Difference> differences_from(const Outcome& expected, const Outcome& actual) {
@@ -15,7 +15,8 @@ std::vector<Difference> differences_from(const Outcome& expected, const Outcome&
   for (size_t i = 0; i < actual.buffers.size(); ++i) {
     Bytes& bytes = buffers.emplace_back(actual.buffers[i].bytes);
     for (size_t at = 0; at < bytes.size(); ++at)
-      if (actual.buffers[i].states[at] == ByteState::Padding) bytes[at] = expected.buffers[i].bytes[at];
+      if (actual.buffers[i].states[at] == ByteState::Padding)
+        bytes[at] = expected.buffers[i].bytes[at];
   }
   return compare(expected.buffers, buffers);
 }
@@ -44,7 +45,8 @@ Verdict parse_verdict(std::string_view name) {
 Judgement judge_translation(const Case& output, const Outcome& expected) {
   RunOptions options{.step_budget = expected.steps * 50 + 1'000'000};
   std::optional<uint64_t> misused_bits;
-  for (const uint64_t bits : {options.poison_bits, ~options.poison_bits, uint64_t{0}, ~uint64_t{0}}) {
+  for (const uint64_t bits :
+       {options.poison_bits, ~options.poison_bits, uint64_t{0}, ~uint64_t{0}}) {
     options.poison_bits = bits;
     const Outcome actual = interpret(output, options);
     if (actual.status == Status::Unsupported)

@@ -18,9 +18,9 @@ enum class Verdict : uint8_t {
 };
 
 constexpr Verdict all_verdicts[] = {
-    Verdict::Pass,          Verdict::WrongResult,  Verdict::Crash,
-    Verdict::Hang,          Verdict::InvalidOutput, Verdict::IntroducedUb,
-    Verdict::Rejected,      Verdict::AcceptedInvalid, Verdict::Unsupported};
+    Verdict::Pass,     Verdict::WrongResult,     Verdict::Crash,
+    Verdict::Hang,     Verdict::InvalidOutput,   Verdict::IntroducedUb,
+    Verdict::Rejected, Verdict::AcceptedInvalid, Verdict::Unsupported};
 
 std::string to_string(Verdict verdict);
 Verdict parse_verdict(std::string_view name);

@@ -67,7 +67,8 @@ std::optional<std::string> Runner::why_illegal(const Case& test) {
 Limits Runner::limits_for(const Target& target, const Case& test, const Outcome& reference) const {
   const double size = static_cast<double>(count_instructions(test)) / 1000;
   double seconds = 1 + size + size * size / 20;
-  if (target.role == Role::Driver) seconds = 2 * seconds + static_cast<double>(reference.steps) / 1e7;
+  if (target.role == Role::Driver)
+    seconds = 2 * seconds + static_cast<double>(reference.steps) / 1e7;
   // A GPU is asleep to us while it works, starts up or serves others.
   if (target.device.is_hardware) return {.time = Seconds(seconds + 30), .deadline = deadline_};
   if (reference.status != Status::Defined) seconds += 5;
@@ -131,7 +132,8 @@ const Runner::Translation& Runner::translate(const Target& tool, const Case& tes
   if (judgement.verdict == Verdict::Pass && output.shaders != test.shaders) {
     if (auto reason = why_illegal(output)) {
       // Whatever GLSL it accepts, glslang has to give a valid module.
-      judgement = invalid_output(tool.role == Role::Cross ? catalog().find("glslang") : tool, *reason);
+      judgement =
+          invalid_output(tool.role == Role::Cross ? catalog().find("glslang") : tool, *reason);
     } else if (reference.status == Status::Defined) {
       judgement = judge_translation(output, reference);
       if (judgement.failed()) judgement.blame = &tool;

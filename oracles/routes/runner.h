@@ -26,7 +26,8 @@ class Runner {
   void set_deadline(Clock::time_point deadline) { deadline_ = deadline; }
   std::optional<std::string> why_illegal(const Case& test);
 
-  // The case must be legal. Unless `reference` is defined, results go uncompared and no GPU is used.
+  // The case must be legal. Unless `reference` is defined, results go uncompared and no GPU is
+  // used.
   Judgement run(const Route& route, const Case& test, const Outcome& reference,
                 Patience patience = Patience::Usual);
 

@@ -9,7 +9,9 @@ namespace {
 
 bool has_scalar_layout(const Case& test) { return test.features.contains("scalarBlockLayout"); }
 
-Passes passes_of(const Case& test) { return test.opt_passes.empty() ? Passes{"-O"} : test.opt_passes; }
+Passes passes_of(const Case& test) {
+  return test.opt_passes.empty() ? Passes{"-O"} : test.opt_passes;
+}
 
 std::string stock_command(const Target& target, const std::string& flags) {
   return shell_quoted(target.path.string()) + " " + flags;
@@ -49,16 +51,18 @@ Reply Toolbox::validate(const Target& validator, const Words& module, const Case
                         Limits limits) {
   if (validator.path.empty())
     return station(validator).worker.call(Validate{module, has_scalar_layout(test)}, limits);
-  return run_command(validator, stock_command(validator, validator_flags(test, Version{module.at(1)})),
+  return run_command(validator,
+                     stock_command(validator, validator_flags(test, Version{module.at(1)})),
                      to_bytes(module), "in.spv", limits);
 }
 
 Reply Toolbox::transform(const Target& tool, const Words& module, const Case& test, Limits limits) {
   if (tool.role == Role::Optimizer && tool.path.empty())
     return station(tool).worker.call(Optimize{module, passes_of(test)}, limits);
-  const std::string command = tool.role == Role::UserTool
-                                  ? tool.command
-                                  : stock_command(tool, optimizer_flags(test, Version{module.at(1)}));
+  const std::string command =
+      tool.role == Role::UserTool
+          ? tool.command
+          : stock_command(tool, optimizer_flags(test, Version{module.at(1)}));
   Reply reply = run_command(tool, command, to_bytes(module), "in.spv", limits);
   const auto* refusal = std::get_if<Refused>(&reply);
   if (tool.role == Role::Optimizer && refusal != nullptr &&
@@ -74,7 +78,8 @@ Reply Toolbox::cross_compile(const Target& cross, const Words& module, const std
 
 Reply Toolbox::compile_glsl(const Target& glslang, const std::string& source, Version version,
                             Limits limits) {
-  if (glslang.path.empty()) return station(glslang).worker.call(CompileGlsl{source, version}, limits);
+  if (glslang.path.empty())
+    return station(glslang).worker.call(CompileGlsl{source, version}, limits);
   return run_command(glslang, stock_command(glslang, glslang_flags(version)),
                      Bytes(source.begin(), source.end()), "in.comp", limits);
 }
@@ -87,7 +92,8 @@ Reply Toolbox::execute(const Target& driver, const Case& test, Limits limits) {
 Passes Toolbox::expand(const Target& optimizer, const Passes& passes) {
   const auto recipe_of = [&](const std::string& name) {
     if (optimizer.path.empty()) return expand_linked_recipe(name);
-    const Reply help = run_command(optimizer, stock_command(optimizer, "--help >{out}"), {}, "in", {});
+    const Reply help =
+        run_command(optimizer, stock_command(optimizer, "--help >{out}"), {}, "in", {});
     const auto* text = std::get_if<Finished>(&help);
     if (text == nullptr) return Passes{name};
     return expand_recipe_from_help(name, {text->outputs[0].begin(), text->outputs[0].end()});

@@ -16,8 +16,10 @@ class Toolbox {
   Reply validate(const Target& validator, const Words& module, const Case& test, Limits limits);
   // The optimizer or a user's tool.
   Reply transform(const Target& tool, const Words& module, const Case& test, Limits limits);
-  Reply cross_compile(const Target& cross, const Words& module, const std::string& entry, Limits limits);
-  Reply compile_glsl(const Target& glslang, const std::string& source, Version version, Limits limits);
+  Reply cross_compile(const Target& cross, const Words& module, const std::string& entry,
+                      Limits limits);
+  Reply compile_glsl(const Target& glslang, const std::string& source, Version version,
+                     Limits limits);
   Reply execute(const Target& driver, const Case& test, Limits limits);
   // With -O and -Os spelled out as that optimizer's passes.
   Passes expand(const Target& optimizer, const Passes& passes);

@@ -25,15 +25,16 @@ void check_user_name(const std::string& name, std::set<std::string>& taken) {
     return std::isalnum(letter) != 0 || letter == '-' || letter == '_' || letter == '.';
   };
   if (name.empty() || !std::ranges::all_of(name, is_allowed))
-    throw BadInput(fmt::format("\"{}\" cannot name a target: use letters, digits, -, _ and .", name));
+    throw BadInput(
+        fmt::format("\"{}\" cannot name a target: use letters, digits, -, _ and .", name));
   if (fixed_names().contains(name) || !taken.insert(name).second)
     throw BadInput(fmt::format("the target name \"{}\" is taken", name));
 }
 
 // "2023" matches 2023.1, and "1.3" matches 1.3.239 but not 1.30.
 bool has_version(const Target& target, std::string_view prefix) {
-  return target.version.starts_with(prefix) &&
-         (target.version.size() == prefix.size() || std::isdigit(target.version[prefix.size()]) == 0);
+  return target.version.starts_with(prefix) && (target.version.size() == prefix.size() ||
+                                                std::isdigit(target.version[prefix.size()]) == 0);
 }
 
 }  // namespace
@@ -100,10 +101,14 @@ const Target* Catalog::lookup(std::string_view spelling) {
   const size_t at = spelling.find('@');
   const std::string_view name = spelling.substr(0, at);
   const auto fixed = fixed_names().find(name);
-  const bool is_tool = std::ranges::any_of(options_.tools, [&](const auto& tool) { return tool.first == name; });
-  const Role role = fixed != fixed_names().end() ? fixed->second : is_tool ? Role::UserTool : Role::Driver;
+  const bool is_tool =
+      std::ranges::any_of(options_.tools, [&](const auto& tool) { return tool.first == name; });
+  const Role role = fixed != fixed_names().end() ? fixed->second
+                    : is_tool                    ? Role::UserTool
+                                                 : Role::Driver;
   for (const Target* target : with_role(role))
-    if (target->name == name && (at == spelling.npos || has_version(*target, spelling.substr(at + 1))))
+    if (target->name == name &&
+        (at == spelling.npos || has_version(*target, spelling.substr(at + 1))))
       return target;
   return nullptr;
 }

@@ -36,10 +36,11 @@ std::vector<Path> installed_manifests(const TargetOptions& options) {
   if (only.empty()) {
     for (const Path& prefix : built_in_prefixes()) places.push_back(prefix / "share/vulkan/icd.d");
     const std::string home = variable("HOME");
-    for (const Path& base : split_paths(fmt::format(
-             "{}:{}:/etc:{}:{}", variable("XDG_CONFIG_HOME", home + "/.config"),
-             variable("XDG_CONFIG_DIRS", "/etc/xdg"), variable("XDG_DATA_HOME", home + "/.local/share"),
-             variable("XDG_DATA_DIRS", "/usr/local/share:/usr/share"))))
+    for (const Path& base :
+         split_paths(fmt::format("{}:{}:/etc:{}:{}", variable("XDG_CONFIG_HOME", home + "/.config"),
+                                 variable("XDG_CONFIG_DIRS", "/etc/xdg"),
+                                 variable("XDG_DATA_HOME", home + "/.local/share"),
+                                 variable("XDG_DATA_DIRS", "/usr/local/share:/usr/share"))))
       places.push_back(base / "vulkan/icd.d");
     places.emplace_back("/usr/lib/chromium/vk_swiftshader_icd.json");
   }
@@ -71,12 +72,13 @@ std::vector<Target> probe(const std::string& name, const Path& manifest, const E
   if (const auto* devices = std::get_if<Devices>(&reply))
     for (const DeviceInfo& device : devices->list) {
       const std::string base = name.empty() ? device.driver : name;
-      targets.push_back({.name = targets.empty() ? base : fmt::format("{}-{}", base, targets.size() + 1),
-                         .role = Role::Driver,
-                         .version = device.version,
-                         .path = manifest,
-                         .environment = environment,
-                         .device = device});
+      targets.push_back(
+          {.name = targets.empty() ? base : fmt::format("{}-{}", base, targets.size() + 1),
+           .role = Role::Driver,
+           .version = device.version,
+           .path = manifest,
+           .environment = environment,
+           .device = device});
     }
   if (targets.empty() && !name.empty()) {
     const auto* refusal = std::get_if<Refused>(&reply);
@@ -92,8 +94,9 @@ std::vector<Target> discover_drivers(const TargetOptions& options) {
   std::vector<std::future<std::vector<Target>>> probes;
   for (const auto& [name, manifest] : options.icds) {
     const auto extra = options.environments.find(name);
-    probes.push_back(std::async(std::launch::async, probe, name, std::filesystem::absolute(manifest),
-                                extra != options.environments.end() ? extra->second : Environment()));
+    probes.push_back(
+        std::async(std::launch::async, probe, name, std::filesystem::absolute(manifest),
+                   extra != options.environments.end() ? extra->second : Environment()));
   }
   for (const Path& manifest : installed_manifests(options))
     probes.push_back(std::async(std::launch::async, probe, std::string(), manifest, Environment()));

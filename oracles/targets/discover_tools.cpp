@@ -13,15 +13,18 @@ namespace {
 // Empty when the command fails.
 std::string output_of(const std::string& command) {
   const TemporaryFolder folder;
-  const Reply reply = Worker().call(RunCommand{"(" + command + ") >{out} || true", {}, folder.path(), "in"});
+  const Reply reply =
+      Worker().call(RunCommand{"(" + command + ") >{out} || true", {}, folder.path(), "in"});
   const auto* finished = std::get_if<Finished>(&reply);
-  return finished != nullptr ? std::string(finished->outputs[0].begin(), finished->outputs[0].end()) : "";
+  return finished != nullptr ? std::string(finished->outputs[0].begin(), finished->outputs[0].end())
+                             : "";
 }
 
 std::vector<Path> system_prefixes() { return {"/usr/local", "/usr"}; }
 
 std::vector<Target> stock_commands(const std::string& name, Role role, const char* program,
-                                   const std::string& linked_version, const TargetOptions& options) {
+                                   const std::string& linked_version,
+                                   const TargetOptions& options) {
   std::vector<Target> targets;
   const auto add = [&](const std::vector<Path>& prefixes) {
     for (const Path& prefix : prefixes)
@@ -29,7 +32,8 @@ std::vector<Target> stock_commands(const std::string& name, Role role, const cha
       for (const char* folder : {"bin", "tools", "StandAlone"}) {
         const Path path = std::filesystem::absolute(prefix / folder / program);
         if (access(path.c_str(), X_OK) != 0) continue;
-        const std::string version = first_version_in(output_of(shell_quoted(path.string()) + " --version"));
+        const std::string version =
+            first_version_in(output_of(shell_quoted(path.string()) + " --version"));
         if (!version.empty()) targets.push_back({name, role, version, path});
       }
   };
@@ -55,7 +59,8 @@ std::vector<Target> cross_libraries(const TargetOptions& options) {
     prefixes.insert(prefixes.end(), more.begin(), more.end());
   std::vector<Target> targets;
   for (const Path& prefix : prefixes)
-    for (const char* folder : {"", "lib", "lib64", "lib/x86_64-linux-gnu", "lib/aarch64-linux-gnu"}) {
+    for (const char* folder :
+         {"", "lib", "lib64", "lib/x86_64-linux-gnu", "lib/aarch64-linux-gnu"}) {
       std::error_code missing;
       const Path library =
           std::filesystem::canonical(prefix / folder / "libspirv-cross-c-shared.so.0", missing);

@@ -61,8 +61,9 @@ Reply run_tool(const RunCommand& job) {
   const Path output = Path(job.folder) / "out.spv";
   write_file(input, job.input);
   std::filesystem::remove(output);
-  const std::string command = substituted(substituted(job.command, "{in}", shell_quoted(input.string())),
-                                          "{out}", shell_quoted(output.string()));
+  const std::string command =
+      substituted(substituted(job.command, "{in}", shell_quoted(input.string())), "{out}",
+                  shell_quoted(output.string()));
   const int status = std::system(command.c_str());
   if (const int signal = fatal_signal(status)) return Crashed{"run the command", signal};
   if (WEXITSTATUS(status) == 126 || WEXITSTATUS(status) == 127)

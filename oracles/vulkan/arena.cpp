@@ -69,8 +69,10 @@ Finished Arena::read(const std::vector<Buffer>& buffers) const {
       for (size_t at = first; at < end; ++at) {
         if (mapped_[at] == guard_byte) continue;
         const size_t aligned = at / 4 * 4;
-        const int64_t index = (static_cast<int64_t>(aligned) - static_cast<int64_t>(starts_[i])) / 4;
-        finished.stray_writes.push_back({i, index, guard_word, to_words(mapped_.subspan(aligned, 4))[0]});
+        const int64_t index =
+            (static_cast<int64_t>(aligned) - static_cast<int64_t>(starts_[i])) / 4;
+        finished.stray_writes.push_back(
+            {i, index, guard_word, to_words(mapped_.subspan(aligned, 4))[0]});
         at = aligned + 3;
       }
     };

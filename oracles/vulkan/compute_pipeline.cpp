@@ -20,7 +20,8 @@ ComputePipeline::~ComputePipeline() {
   vkDestroyShaderModule(device_, module_, nullptr);
   vkDestroyPipelineLayout(device_, layout_, nullptr);
   vkDestroyDescriptorPool(device_, pool_, nullptr);
-  for (VkDescriptorSetLayout each : set_layouts_) vkDestroyDescriptorSetLayout(device_, each, nullptr);
+  for (VkDescriptorSetLayout each : set_layouts_)
+    vkDestroyDescriptorSetLayout(device_, each, nullptr);
 }
 
 void ComputePipeline::create(const Case& test, const Pipeline& pipeline, const Arena& arena) {
@@ -65,10 +66,11 @@ void ComputePipeline::create_sets(const Case& test, const Pipeline& pipeline, co
                                              .poolSizeCount = size32(sizes),
                                              .pPoolSizes = sizes.data()};
   check(vkCreateDescriptorPool(device_, &pool_info, nullptr, &pool_), "vkCreateDescriptorPool");
-  const VkDescriptorSetAllocateInfo set_info{.sType = VK_STRUCTURE_TYPE_DESCRIPTOR_SET_ALLOCATE_INFO,
-                                             .descriptorPool = pool_,
-                                             .descriptorSetCount = size32(set_layouts_),
-                                             .pSetLayouts = set_layouts_.data()};
+  const VkDescriptorSetAllocateInfo set_info{
+      .sType = VK_STRUCTURE_TYPE_DESCRIPTOR_SET_ALLOCATE_INFO,
+      .descriptorPool = pool_,
+      .descriptorSetCount = size32(set_layouts_),
+      .pSetLayouts = set_layouts_.data()};
   sets_.resize(set_layouts_.size());
   check(vkAllocateDescriptorSets(device_, &set_info, sets_.data()), "vkAllocateDescriptorSets");
 
@@ -116,7 +118,8 @@ void ComputePipeline::bind(VkCommandBuffer commands) const {
     vkCmdBindDescriptorSets(commands, VK_PIPELINE_BIND_POINT_COMPUTE, layout_, 0, size32(sets_),
                             sets_.data(), 0, nullptr);
   if (!push_constants_.empty())
-    vkCmdPushConstants(commands, layout_, compute, 0, size32(push_constants_), push_constants_.data());
+    vkCmdPushConstants(commands, layout_, compute, 0, size32(push_constants_),
+                       push_constants_.data());
 }
 
 }  // namespace spvhunt

@@ -8,15 +8,16 @@
 namespace spvhunt {
 namespace {
 
-void run_steps(const Device& device, const Case& test, const std::deque<ComputePipeline>& pipelines) {
+void run_steps(const Device& device, const Case& test,
+               const std::deque<ComputePipeline>& pipelines) {
   const VkCommandBufferBeginInfo begin{.sType = VK_STRUCTURE_TYPE_COMMAND_BUFFER_BEGIN_INFO,
                                        .flags = VK_COMMAND_BUFFER_USAGE_ONE_TIME_SUBMIT_BIT};
   check(vkBeginCommandBuffer(device.commands, &begin), "vkBeginCommandBuffer");
-  const VkMemoryBarrier barrier{.sType = VK_STRUCTURE_TYPE_MEMORY_BARRIER,
-                                .srcAccessMask = VK_ACCESS_SHADER_WRITE_BIT,
-                                .dstAccessMask = VK_ACCESS_SHADER_READ_BIT |
-                                                 VK_ACCESS_SHADER_WRITE_BIT |
-                                                 VK_ACCESS_UNIFORM_READ_BIT | VK_ACCESS_HOST_READ_BIT};
+  const VkMemoryBarrier barrier{
+      .sType = VK_STRUCTURE_TYPE_MEMORY_BARRIER,
+      .srcAccessMask = VK_ACCESS_SHADER_WRITE_BIT,
+      .dstAccessMask = VK_ACCESS_SHADER_READ_BIT | VK_ACCESS_SHADER_WRITE_BIT |
+                       VK_ACCESS_UNIFORM_READ_BIT | VK_ACCESS_HOST_READ_BIT};
   for (const Step& step : test.steps) {
     const auto& [pipeline, groups] = std::get<Dispatch>(step);
     pipelines[pipeline].bind(device.commands);

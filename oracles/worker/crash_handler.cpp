@@ -60,7 +60,7 @@ void record_crashes_in(BlackBox& box) {
 
   const stack_t stack{.ss_sp = signal_stack, .ss_flags = 0, .ss_size = sizeof signal_stack};
   sigaltstack(&stack, nullptr);
-  struct sigaction action {};
+  struct sigaction action{};
   action.sa_handler = on_signal;
   action.sa_flags = SA_ONSTACK;
   for (const int number : {SIGSEGV, SIGBUS, SIGILL, SIGFPE, SIGABRT, SIGTRAP, SIGQUIT})
@@ -68,7 +68,8 @@ void record_crashes_in(BlackBox& box) {
 }
 
 void enter_stage(const char* stage) {
-  if (current_box != nullptr) std::strncpy(current_box->stage, stage, sizeof current_box->stage - 1);
+  if (current_box != nullptr)
+    std::strncpy(current_box->stage, stage, sizeof current_box->stage - 1);
 }
 
 }  // namespace spvhunt

@@ -38,7 +38,8 @@ std::string function_at(const std::string& library, uint64_t offset) {
   if (module == nullptr) return {};
   GElf_Off within = 0;
   GElf_Sym symbol{};
-  const char* name = dwfl_module_addrinfo(module, offset, &within, &symbol, nullptr, nullptr, nullptr);
+  const char* name =
+      dwfl_module_addrinfo(module, offset, &within, &symbol, nullptr, nullptr, nullptr);
   return name != nullptr && within < symbol.st_size ? demangled(name) : "";
 }
 

@@ -89,7 +89,8 @@ void Worker::start() {
   std::string role = "worker";
   char* arguments[] = {name.data(), role.data(), nullptr};
   // Through /proc, a rebuild during a campaign does not change the workers.
-  errno = posix_spawn(&process_, "/proc/self/exe", &files, &attributes, arguments, variables.data());
+  errno =
+      posix_spawn(&process_, "/proc/self/exe", &files, &attributes, arguments, variables.data());
   const int result = errno == 0 ? 0 : -1;
   posix_spawnattr_destroy(&attributes);
   posix_spawn_file_actions_destroy(&files);
@@ -149,7 +150,7 @@ Reply Worker::await_reply(const Limits& limits) {
   while (!is_readable(socket_, poll_interval)) {
     const GroupUsage usage = usage_of_group(process_);
     const bool is_stalled = !usage.is_busy && usage.cpu_seconds <= last_cpu;
-    asleep = is_stalled ? asleep + poll_interval : Seconds(0);
+    asleep = is_stalled ? asleep + Seconds(poll_interval) : Seconds(0);
     last_cpu = usage.cpu_seconds;
     if (stop_requested() || Clock::now() > limits.deadline) {
       stop();
@@ -157,7 +158,8 @@ Reply Worker::await_reply(const Limits& limits) {
     }
     if (usage.resident_bytes > limits.memory_bytes) {
       stop();
-      return Crashed{stage(), SIGKILL, fmt::format("used more than {} MiB of memory", limits.memory_bytes >> 20)};
+      return Crashed{stage(), SIGKILL,
+                     fmt::format("used more than {} MiB of memory", limits.memory_bytes >> 20)};
     }
     if (std::max(asleep, Seconds(last_cpu - current_cpu_seconds_)) > limits.time) {
       current_cpu_seconds_ = last_cpu;

@@ -101,7 +101,8 @@ class Assembler {
   Type intern_type(Instruction instruction, uint32_t array_length = 0, uint64_t variant = 0,
                    const Instructions& decorations = {});
   Id append(Instruction instruction);
-  Type laid_out_struct(List<Type> members, Layout layout, uint64_t variant, Instructions decorations);
+  Type laid_out_struct(List<Type> members, Layout layout, uint64_t variant,
+                       Instructions decorations);
   Pointer block(spv::StorageClass storage, spv::Decoration kind, List<Type> members, Access access,
                 Layout layout);
   Pointer bound_at(Slot slot, Pointer variable);

@@ -23,7 +23,8 @@ Operands joined(Operands first, List<uint32_t> rest) {
 }
 
 Operands with_flags(Operands operands, spv::MemoryAccessMask flags) {
-  constexpr uint32_t plain = word(spv::MemoryAccessMask::Volatile) | word(spv::MemoryAccessMask::Nontemporal);
+  constexpr uint32_t plain =
+      word(spv::MemoryAccessMask::Volatile) | word(spv::MemoryAccessMask::Nontemporal);
   expect((word(flags) & ~plain) == 0, "these memory operands need emit()");
   if (flags != spv::MemoryAccessMask::MaskNone) operands.push_back(word(flags));
   return operands;

@@ -33,9 +33,9 @@ bool are_parts_of(Type whole, List<Value> parts) {
 
 Value Assembler::constant(Type type, uint64_t bits) {
   if (type->is_vector()) return composite(type, Values(type->count, constant(type->element, bits)));
-  return {intern(scalar_constant(type, bits, Op::OpConstant, Op::OpConstantTrue,
-                                 Op::OpConstantFalse)),
-          type};
+  return {
+      intern(scalar_constant(type, bits, Op::OpConstant, Op::OpConstantTrue, Op::OpConstantFalse)),
+      type};
 }
 
 Value Assembler::f32(float number) {

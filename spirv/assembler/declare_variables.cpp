@@ -130,9 +130,10 @@ Pointer Assembler::block(StorageClass storage, Decoration kind, List<Type> membe
 
   const bool is_push = storage == StorageClass::PushConstant;
   if (holds_width(type, 8))
-    require(is_push                                  ? Capability::StoragePushConstant8
-            : storage == StorageClass::StorageBuffer ? Capability::StorageBuffer8BitAccess
-                                                     : Capability::UniformAndStorageBuffer8BitAccess);
+    require(is_push ? Capability::StoragePushConstant8
+            : storage == StorageClass::StorageBuffer
+                ? Capability::StorageBuffer8BitAccess
+                : Capability::UniformAndStorageBuffer8BitAccess);
   if (holds_width(type, 16))
     require(is_push      ? Capability::StoragePushConstant16
             : is_storage ? Capability::StorageBuffer16BitAccess

@@ -65,9 +65,9 @@ Id FunctionBuilder::connect(const Edge& edge) {
   expect(std::ranges::equal(edge.arguments, target.parameters, {}, &Value::type),
          "the arguments do not have the types of the block's parameters");
   if (target.last_edge.target.id == current_.id) {
-    expect(std::ranges::equal(edge.arguments, target.last_edge.arguments, {}, &Value::id,
-                              &Value::id),
-           "two edges between the same blocks must pass the same values");
+    expect(
+        std::ranges::equal(edge.arguments, target.last_edge.arguments, {}, &Value::id, &Value::id),
+        "two edges between the same blocks must pass the same values");
     return edge.target.id;
   }
   target.last_edge = {current_, edge.arguments};

@@ -62,12 +62,14 @@ Interface reflect(const Module& module, const std::string& entry) {
     const bool used = contains(used_ids, each.result);
     const Slot slot{outline.decoration(each.result, Decoration::DescriptorSet).value_or(0),
                     outline.decoration(each.result, Decoration::Binding).value_or(0)};
-    if (pointer->storage == StorageClass::StorageBuffer || pointer->storage == StorageClass::Uniform)
+    if (pointer->storage == StorageClass::StorageBuffer ||
+        pointer->storage == StorageClass::Uniform)
       interface.buffers.push_back(buffer_use(slot, pointer, used));
     else if (pointer->storage == StorageClass::UniformConstant && used)
       interface.other_resources.push_back(slot);
     else if (pointer->storage == StorageClass::PushConstant && used)
-      interface.push_constant_bytes = round_up(static_cast<uint32_t>(pointer->element->extent()), 4);
+      interface.push_constant_bytes =
+          round_up(static_cast<uint32_t>(pointer->element->extent()), 4);
   }
   return interface;
 }

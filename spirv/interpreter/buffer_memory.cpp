@@ -39,7 +39,8 @@ Address BufferMemory::bind(const Program& program, const GlobalVariable& variabl
   const Type declared = variable.pointer.type->element;
   const bool read_only =
       is_read_only(outline, id, declared->kind == TypeKind::Struct ? declared : declared->element);
-  const auto count = static_cast<uint32_t>(std::ranges::count(pipeline_.bindings, slot, &Binding::slot));
+  const auto count =
+      static_cast<uint32_t>(std::ranges::count(pipeline_.bindings, slot, &Binding::slot));
   views_.resize(views_.size() + std::max(count, 1U));
   for (const Binding& binding : pipeline_.bindings) {
     if (binding.slot != slot) continue;

@@ -51,8 +51,7 @@ void any_or_all(Machine& machine, const Action& action) {
 // Lower components take the lower bits.
 void bitcast(Machine& machine, const Action& action) {
   const Register from = action.operands[0];
-  if (from.type->is_pointer() || action.result.type->is_pointer())
-    unsupported("physical pointers");
+  if (from.type->is_pointer() || action.result.type->is_pointer()) unsupported("physical pointers");
   const uint32_t from_width = from.type->width;
   const uint32_t to_width = action.result.type->width;
   if (from_width == to_width)
@@ -73,7 +72,8 @@ void bitcast(Machine& machine, const Action& action) {
 
 uint32_t component_index(Machine& machine, const Action& action, Lane lane) {
   const uint64_t index = machine.known_bits(action.operands.back().first, lane, "an index");
-  if (index >= action.operands[0].leaves()) throw Halt{true, "the index is outside the vector", lane};
+  if (index >= action.operands[0].leaves())
+    throw Halt{true, "the index is outside the vector", lane};
   return static_cast<uint32_t>(index);
 }
 

@@ -34,7 +34,8 @@ class Frame {
     const Instruction* current = &machine_.program().outline().module().instructions[range.last];
     const Instruction& end = *current;
     try {
-      const uint64_t cost = (range.last - range.first) * std::max(lanes_.size(), least_lanes_charged);
+      const uint64_t cost =
+          (range.last - range.first) * std::max(lanes_.size(), least_lanes_charged);
       if (cost > machine_.steps_left) unsupported("more steps than the budget allows");
       machine_.steps_left -= cost;
       machine_.trace->executions[range.first] += lanes_.size();

@@ -53,7 +53,8 @@ void start_variable(Machine& machine, const Grid& grid, const GlobalVariable& va
   const Register contents{variable.contents, variable.pointer.type->element};
   const Operands& words = variable.source->operands;
   if (variable.pointer.type->storage == spv::StorageClass::Input) {
-    const auto which = program.outline().decoration(variable.source->result, spv::Decoration::BuiltIn);
+    const auto which =
+        program.outline().decoration(variable.source->result, spv::Decoration::BuiltIn);
     if (!which) unsupported("an input that is no built-in");
     for (const Lane lane : machine.active) {
       const Extent value = grid.builtin(spv::BuiltIn{*which}, machine.invocations[lane]);

@@ -61,7 +61,7 @@ struct Outcome {
   Stop stop;
   Expectation buffers;
   uint64_t steps = 0;
-  std::vector<ModuleTrace> traces;        // by shader
+  std::vector<ModuleTrace> traces;         // by shader
   std::vector<BufferTrace> buffer_traces;  // only under RunOptions::record
 
   bool stored_poison() const;

@@ -64,7 +64,8 @@ void check_relaxed_range(Machine& machine, Register value, Lanes lanes) {
   for_each_leaf(value.type, 0, [&](Type leaf, uint32_t /*offset*/) {
     for (const Lane lane : lanes) {
       const uint64_t bits = machine.bits(cell)[lane];
-      const bool fits = leaf->is_signed ? static_cast<uint32_t>(bits + 0x8000) <= 0xffff : bits <= 0xffff;
+      const bool fits =
+          leaf->is_signed ? static_cast<uint32_t>(bits + 0x8000) <= 0xffff : bits <= 0xffff;
       if (leaf->is_integer() && leaf->width == 32 && !fits && machine.poison(cell)[lane] == 0)
         unsupported("RelaxedPrecision on an integer beyond 16 bits");
     }

@@ -21,7 +21,8 @@ std::optional<Cell> common_cell(Machine& machine, Register pointer) {
   const uint64_t first = target_of(machine, pointer, machine.active[0]);
   const Column column = machine.column(pointer.first, pointer.type);
   uint64_t differs = 0;
-  for (const Lane lane : machine.active) differs |= (column.bits[lane] ^ first) | column.poison[lane];
+  for (const Lane lane : machine.active)
+    differs |= (column.bits[lane] ^ first) | column.poison[lane];
   return differs == 0 ? std::optional(static_cast<Cell>(first)) : std::nullopt;
 }
 
@@ -82,10 +83,11 @@ uint64_t runtime_length(Machine& machine, Address array, Type type, Lane lane) {
 void step_into(Machine& machine, Register pointer, Type type, Register index) {
   uint64_t* targets = machine.bits(pointer.first);
   const bool buffer = in_buffer(pointer);
-  const bool of_descriptors = buffer && type->element &&
-                              (type->element->is_block || type->element->is_buffer_block);
-  const bool must_be_uniform = of_descriptors || (pointer.type->storage == StorageClass::PushConstant &&
-                                                  type->kind == TypeKind::Array);
+  const bool of_descriptors =
+      buffer && type->element && (type->element->is_block || type->element->is_buffer_block);
+  const bool must_be_uniform =
+      of_descriptors ||
+      (pointer.type->storage == StorageClass::PushConstant && type->kind == TypeKind::Array);
   const uint64_t stride = of_descriptors ? Address{1, 0}.bits()
                           : buffer       ? type->offset_of(1)
                                          : type->leaves_before(1);
@@ -118,7 +120,8 @@ void access_chain(Machine& machine, const Action& action) {
       continue;
     }
     const auto member = static_cast<uint32_t>(machine.bits(index.first)[0]);
-    const uint32_t distance = in_buffer(base) ? type->offset_of(member) : type->leaves_before(member);
+    const uint32_t distance =
+        in_buffer(base) ? type->offset_of(member) : type->leaves_before(member);
     uint64_t* targets = machine.bits(action.result.first);
     for (const Lane lane : machine.active) targets[lane] += distance;
     type = type->members[member];

@@ -15,7 +15,8 @@ namespace {
 
 void run_operation(Machine& machine, const Action& action) {
   const Operation& operation = *action.operation;
-  const Type type = operation.typing.gives_pair() ? action.result.type->part(0) : action.result.type;
+  const Type type =
+      operation.typing.gives_pair() ? action.result.type->part(0) : action.result.type;
   Batch batch{.lanes = machine.active, .poison_bits = machine.poison_bits()};
   for (uint32_t component = 0; component < type->count; ++component) {
     for (size_t i = 0; i < action.operands.size(); ++i) {

@@ -156,8 +156,9 @@ bool Program::is_relaxed(const Instruction& instruction) const {
     const Type type = registers_[id].type;
     if (root->op == Op::OpFunction) {
       const FunctionRange* callee = outline_.function(id);
-      relaxed |= relaxed_.contains(id) ||
-                 std::ranges::any_of(callee->parameters, [&](Id p) { return relaxed_.contains(p); });
+      relaxed |= relaxed_.contains(id) || std::ranges::any_of(callee->parameters, [&](Id p) {
+                   return relaxed_.contains(p);
+                 });
     } else if (type && type->is_pointer()) {
       relaxed |= relaxed_.contains(root->result) || relaxed_.contains(root->type);
     }
@@ -188,7 +189,7 @@ Exit Program::decode_exit(const BlockRange& from, Id label, uint32_t block) cons
     for (size_t i = 0; phi->op == Op::OpPhi && i < phi->operands.size(); i += 2)
       if (phi->operands[i + 1] == from.label)
         exit.moves.push_back({phi, registers_[phi->result], registers_[phi->operands[i]].first,
- relaxed_.contains(phi->result)});
+                              relaxed_.contains(phi->result)});
   return exit;
 }
 
@@ -201,7 +202,8 @@ Routine Program::decode(const FunctionRange& function) {
     rank[flow.structured_order()[i]] = i;
 
   Routine routine;
-  for (const Id parameter : function.parameters) routine.parameters.push_back(registers_[parameter]);
+  for (const Id parameter : function.parameters)
+    routine.parameters.push_back(registers_[parameter]);
   for (const uint32_t index : flow.structured_order()) {
     const BlockRange& range = function.blocks[index];
     DecodedBlock& block = routine.blocks.emplace_back(DecodedBlock{&range});

@@ -73,7 +73,8 @@ Module parse_module(std::span<const uint32_t> words) {
   module.instructions.reserve(words.size() / 4);
   for (size_t position = header_words; position < words.size();) {
     const size_t count = words[position] >> 16;
-    if (count == 0) throw BadInput(fmt::format("the instruction at word {} has no length", position));
+    if (count == 0)
+      throw BadInput(fmt::format("the instruction at word {} has no length", position));
     if (count > words.size() - position)
       throw BadInput(fmt::format("the module is truncated inside {} at word {}",
                                  name_of(Op{words[position] & 0xffff}), position));

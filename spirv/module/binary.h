@@ -13,7 +13,8 @@ Module parse_module(std::span<const uint32_t> words);
 Module parse_module(std::span<const uint8_t> bytes);
 
 Words write_module(const Module& module);
-// Returns the number of words written. Throws AssemblyError, and writes nothing, if they do not fit.
+// Returns the number of words written. Throws AssemblyError, and writes nothing, if they do not
+// fit.
 size_t write_module(const Module& module, std::span<uint32_t> buffer);
 
 }  // namespace spvhunt

@@ -62,11 +62,11 @@ class TableWriter {
     std::vector<std::string> rows;
     for (const Json& each : grammar["instructions"]) {
       const std::string listed = each.value("operands", Json::array()).dump();
-      rows.push_back(fmt::format(
-          "{{{}, \"{}\", {}U, {}, {}, {}, {}}}", each["opname"].dump(), each.value("class", ""),
-          number(each["opcode"]), listed.find("\"IdResultType\"") != std::string::npos,
-          listed.find("\"IdResult\"") != std::string::npos, operands(each, "operands"),
-          requirements(each)));
+      rows.push_back(fmt::format("{{{}, \"{}\", {}U, {}, {}, {}, {}}}", each["opname"].dump(),
+                                 each.value("class", ""), number(each["opcode"]),
+                                 listed.find("\"IdResultType\"") != std::string::npos,
+                                 listed.find("\"IdResult\"") != std::string::npos,
+                                 operands(each, "operands"), requirements(each)));
     }
     define("InstructionSpec", name, rows);
   }

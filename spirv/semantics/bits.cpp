@@ -31,12 +31,12 @@ constexpr Operation rows[] = {
     operation<Domain::BitField>(
         Op::OpBitFieldUExtract, typings::field_extract,
         [](Int base, Int offset, Int count) { return field(base, offset, count); }),
-    operation<Domain::BitField>(
-        Op::OpBitFieldSExtract, typings::field_extract,
-        [](Int base, Int offset, Int count) {
-          const Int part{field(base, offset, count), static_cast<uint32_t>(count.bits)};
-          return count.bits == 0 ? 0 : part.as_signed();
-        }),
+    operation<Domain::BitField>(Op::OpBitFieldSExtract, typings::field_extract,
+                                [](Int base, Int offset, Int count) {
+                                  const Int part{field(base, offset, count),
+                                                 static_cast<uint32_t>(count.bits)};
+                                  return count.bits == 0 ? 0 : part.as_signed();
+                                }),
     operation(Op::OpBitReverse, typings::bit_reverse,
               [](Int a) {
                 uint64_t reversed = 0;

@@ -32,10 +32,9 @@ constexpr Operation rows[] = {
                                    }),
     operation(GLSLstd450FindILsb, bit_search, [](Int a) { return highest_bit(a.bits & -a.bits); }),
     operation(GLSLstd450FindUMsb, bit_search, [](Int a) { return highest_bit(a.bits); }),
-    operation(GLSLstd450FindSMsb, bit_search,
-              [](Int a) {
-                return highest_bit(a.is_negative() ? ~a.bits & low_bits(a.width) : a.bits);
-              }),
+    operation(
+        GLSLstd450FindSMsb, bit_search,
+        [](Int a) { return highest_bit(a.is_negative() ? ~a.bits & low_bits(a.width) : a.bits); }),
 };
 
 }  // namespace
