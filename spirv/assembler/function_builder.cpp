@@ -166,7 +166,10 @@ Values FunctionBuilder::counted_loop(Value count, const Values& initial,
   branch(more, {inside}, {merge});
   begin(inside);
   Values next = body(index, carried);
-  jump({latch});
+  if (is_open())
+    jump({latch});
+  else
+    next = carried;  // the latch is never reached, but its back edge needs values
   begin(latch);
   next.push_back(apply(Op::OpIAdd, {index, assembler_.constant(count.type, 1)}));
   jump({header, next});
