@@ -1,0 +1,6 @@
+spvhunt_library(spvhunt_harness)
+target_link_libraries(spvhunt_harness PUBLIC spvhunt_reports)
+
+add_executable(spvhunt programs/spvhunt.cpp)
+target_compile_definitions(spvhunt PRIVATE SPVHUNT_VERSION="${PROJECT_VERSION}")
+target_link_libraries(spvhunt PRIVATE spvhunt_harness CLI11::CLI11)

@@ -1,0 +1,2 @@
+spvhunt_library(spvhunt_reports)
+target_link_libraries(spvhunt_reports PUBLIC spvhunt_corpus)

@@ -97,9 +97,8 @@ Value Generator::derive(Type type) {
 }
 
 Value Generator::convert(Value integer, Type to) {
-  if (integer.type->width == to->width) return code().bitcast(to, integer);
-  return code().apply(to->is_signed || choices_.coin() ? Op::OpSConvert : Op::OpUConvert, to,
-                      {integer});
+  const bool extends_sign = choices_.percent(to->is_signed ? 85 : 40);
+  return code().convert(integer, to, extends_sign ? Signedness::Signed : Signedness::Unsigned);
 }
 
 Value Generator::input(Type scalar) {

@@ -59,6 +59,11 @@ bool is_same_failure(const Judgement& a, const Judgement& b) {
 
 }  // namespace
 
+void Runner::use_glslang(const Target* glslang) {
+  glslang_ = glslang;
+  translated_ = {};
+}
+
 std::optional<std::string> Runner::why_illegal(const Case& test) {
   return spvhunt::why_illegal(test, toolbox_, {.deadline = deadline_});
 }
@@ -90,7 +95,7 @@ Judgement Runner::translate_module(const Target& tool, Case& test, uint32_t shad
   if (via_glsl) {
     const Bytes& glsl = std::get<Finished>(reply).outputs[0];
     artifacts.push_back({fmt::format("{}.{}.comp", tool.name, name), glsl});
-    author = &catalog().find("glslang");
+    author = &glslang();
     test.pipelines[shader].entry = "main";
     reply = toolbox_.compile_glsl(*author, {glsl.begin(), glsl.end()},
                                   std::max(module.version, Version::V1_3), limits);
@@ -132,8 +137,7 @@ const Runner::Translation& Runner::translate(const Target& tool, const Case& tes
   if (judgement.verdict == Verdict::Pass && output.shaders != test.shaders) {
     if (auto reason = why_illegal(output)) {
       // Whatever GLSL it accepts, glslang has to give a valid module.
-      judgement =
-          invalid_output(tool.role == Role::Cross ? catalog().find("glslang") : tool, *reason);
+      judgement = invalid_output(tool.role == Role::Cross ? glslang() : tool, *reason);
     } else if (reference.status == Status::Defined) {
       judgement = judge_translation(output, reference);
       if (judgement.failed()) judgement.blame = &tool;
@@ -175,6 +179,8 @@ Judgement Runner::finish(const Target& last, const Case& test, const Outcome& re
       judgement.verdict = Verdict::WrongResult;
       judgement.blame = &last;
     }
+    if (!is_defined)
+      judgement = skipped(last, "it ran, but the reference cannot run " + reference.stop.reason);
     judgement.outputs = std::move(finished->outputs);
   }
   return judgement;
@@ -206,7 +212,7 @@ Judgement Runner::run_once(const Route& route, const Case& test, const Outcome& 
 void Runner::restart(const Route& route) {
   translated_ = {};
   for (const Target* stage : route.stages) toolbox_.restart(*stage);
-  if (route.has(Role::Cross)) toolbox_.restart(catalog().find("glslang"));
+  if (route.has(Role::Cross)) toolbox_.restart(glslang());
 }
 
 Judgement Runner::run(const Route& route, const Case& test, const Outcome& reference,

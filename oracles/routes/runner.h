@@ -24,6 +24,8 @@ class Runner {
   Catalog& catalog() const { return toolbox_.catalog(); }
   // After this, calls throw Interrupted.
   void set_deadline(Clock::time_point deadline) { deadline_ = deadline; }
+  // For SPIRV-Cross's output. Null stands for the newest.
+  void use_glslang(const Target* glslang);
   std::optional<std::string> why_illegal(const Case& test);
 
   // The case must be legal. Unless `reference` is defined, results go uncompared and no GPU is
@@ -48,6 +50,9 @@ class Runner {
     Case output;
   };
 
+  const Target& glslang() const {
+    return glslang_ != nullptr ? *glslang_ : catalog().find("glslang");
+  }
   Limits limits_for(const Target& target, const Case& test, const Outcome& reference) const;
   void restart(const Route& route);
   Judgement run_once(const Route& route, const Case& test, const Outcome& reference);
@@ -57,6 +62,7 @@ class Runner {
 
   Toolbox toolbox_;
   Clock::time_point deadline_ = Clock::time_point::max();
+  const Target* glslang_ = nullptr;
   Patience patience_ = Patience::Usual;
   // Routes that start alike, such as cross+ref and cross+lavapipe, share the work.
   std::pair<const Target*, uint64_t> translated_{};

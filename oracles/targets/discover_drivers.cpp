@@ -78,7 +78,8 @@ std::vector<Target> probe(const std::string& name, const Path& manifest, const E
            .version = device.version,
            .path = manifest,
            .environment = environment,
-           .device = device});
+           .device = device,
+           .embeds = device.driver == "swiftshader" ? "opt" : ""});
     }
   if (targets.empty() && !name.empty()) {
     const auto* refusal = std::get_if<Refused>(&reply);

@@ -18,6 +18,8 @@ struct Target {
   std::string command;  // of a user's tool
   Environment environment;
   DeviceInfo device;
+  // The name of a tool that this target runs inside itself.
+  std::string embeds;
   // Orders the versions of one name.
   std::vector<uint64_t> rank;
   bool is_newest = false;

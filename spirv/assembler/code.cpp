@@ -117,6 +117,16 @@ Value Code::bitcast(Type type, Value value) {
   return add(Op::OpBitcast, type, {value.id});
 }
 
+Value Code::convert(Value integer, Type to, Signedness extension) {
+  if (integer.type->width == to->width) return bitcast(to, integer);
+  const bool narrows = to->width < integer.type->width;
+  if (narrows ? to->is_signed : extension == Signedness::Signed)
+    return apply(Op::OpSConvert, to, {integer});
+  const Type plain =
+      assembler_.vector(assembler_.integer(to->width, Signedness::Unsigned), to->count);
+  return bitcast(to, apply(Op::OpUConvert, plain, {integer}));
+}
+
 Value Code::copy(Value value) { return add(Op::OpCopyObject, value.type, {value.id}); }
 
 Value Code::copy_logical(Type type, Value value) {
@@ -196,7 +206,9 @@ Pointer Code::access(Pointer base, List<Index> path, Op op) {
 }
 
 Value Code::load(Pointer from, spv::MemoryAccessMask flags) {
-  expect(from.pointee()->kind != TypeKind::RuntimeArray, "a runtime array cannot be loaded");
+  const Type last =
+      from.pointee()->members.empty() ? from.pointee() : from.pointee()->members.back();
+  expect(last->kind != TypeKind::RuntimeArray, "a runtime array cannot be loaded");
   return add(Op::OpLoad, from.pointee(), with_flags({from.id}, flags));
 }
 

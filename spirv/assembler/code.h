@@ -21,6 +21,8 @@ class Code {
   Value all(Value booleans);
   // Gives the value itself when it already has that type.
   Value bitcast(Type type, Value value);
+  // An integer at another width or signedness, by whichever instructions that takes.
+  Value convert(Value integer, Type to, Signedness extension = Signedness::Unsigned);
   Value copy(Value value);
   Value copy_logical(Type type, Value value);
 

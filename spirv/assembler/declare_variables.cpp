@@ -108,12 +108,18 @@ Pointer Assembler::variable(StorageClass storage, Type type, Value initializer) 
 }
 
 Pointer Assembler::builtin(spv::BuiltIn which, Type type) {
-  const Type pointer = pointer_to(type, StorageClass::Input);
-  const Id next = bound_;
-  const Pointer input{
-      intern({Op::OpVariable, pointer->id, 0, {word(StorageClass::Input)}}, word(which) + 1),
-      pointer, Access::ReadOnly};
-  if (input.id == next) decorate(input, Decoration::BuiltIn, {which});
+  for (const Instruction& annotation : (*sections_)[Section::Annotations]) {
+    const Operands& words = annotation.operands;
+    if (annotation.op != Op::OpDecorate || words[1] != word(Decoration::BuiltIn) ||
+        words[2] != word(which))
+      continue;
+    const Instructions& declarations = (*sections_)[Section::Declarations];
+    const auto known = std::ranges::find(declarations, words[0], &Instruction::result);
+    if (known != declarations.end() && known->op == Op::OpVariable)
+      return {known->result, types_[known->type], Access::ReadOnly};
+  }
+  const Pointer input = variable(StorageClass::Input, type);
+  decorate(input, Decoration::BuiltIn, {which});
   return input;
 }
 

@@ -42,6 +42,25 @@ void check_references(const Case& test) {
   }
 }
 
+Slot free_slot(const Case& test) {
+  std::set<uint32_t> taken;
+  for (const Pipeline& pipeline : test.pipelines)
+    for (const Binding& binding : pipeline.bindings) taken.insert(binding.slot.binding);
+  for (const Shader& shader : test.shaders)
+    for (const Instruction& each : shader.module.instructions)
+      if (each.op == Op::OpDecorate && each.operands.at(1) == word(spv::Decoration::Binding))
+        taken.insert(each.operands.at(2));
+  Slot slot;
+  while (taken.contains(slot.binding)) ++slot.binding;
+  return slot;
+}
+
+void add_buffer(Case& test, uint32_t shader, Slot slot, DescriptorKind kind, Buffer buffer) {
+  for (Pipeline& pipeline : test.pipelines)
+    if (pipeline.shader == shader) pipeline.bindings.push_back({slot, kind, size32(test.buffers)});
+  test.buffers.push_back(std::move(buffer));
+}
+
 size_t count_instructions(const Case& test) {
   size_t count = 0;
   for (const Shader& shader : test.shaders) count += count_instructions(shader.module);

@@ -87,6 +87,11 @@ std::string to_string(Slot slot);
 // Throws BadInput when an index, a range or a name points at nothing.
 void check_references(const Case& test);
 
+// One that no pipeline binds and no module declares.
+Slot free_slot(const Case& test);
+// Binds it in each pipeline of that shader.
+void add_buffer(Case& test, uint32_t shader, Slot slot, DescriptorKind kind, Buffer buffer);
+
 size_t count_instructions(const Case& test);
 size_t count_inside_functions(const Case& test);
 // Covers all that affects a run.

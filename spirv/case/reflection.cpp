@@ -54,8 +54,9 @@ Interface reflect(const Module& module, const std::string& entry) {
   for (const Instruction& each : std::span(module.instructions).first(outline.code_start())) {
     if (is_constant(each.op))
       if (const std::optional<uint32_t> id = outline.decoration(each.result, Decoration::SpecId))
-        interface.spec_sizes[*id] =
-            types[each.type]->is_boolean() ? 4 : types[each.type]->width / 8;
+        interface.spec_constants[*id] = {
+            types[each.type]->is_boolean() ? 4 : types[each.type]->width / 8,
+            types[each.type]->is_float()};
     if (each.op != Op::OpVariable) continue;
 
     const Type pointer = types[each.type];
@@ -77,10 +78,10 @@ Interface reflect(const Module& module, const std::string& entry) {
 SpecializationData specialization_data(const Module& module, const Pipeline& pipeline) {
   SpecializationData data;
   if (pipeline.specialization.empty()) return data;
-  for (const auto& [id, size] : reflect(module, pipeline.entry).spec_sizes) {
+  for (const auto& [id, constant] : reflect(module, pipeline.entry).spec_constants) {
     const auto given = pipeline.specialization.find(id);
     if (given == pipeline.specialization.end()) continue;
-    data.entries.push_back({id, size32(data.bytes), size});
+    data.entries.push_back({id, size32(data.bytes), constant.bytes});
     for (uint32_t byte = 0; byte < 8; ++byte)
       data.bytes.push_back(static_cast<uint8_t>(given->second >> (8 * byte)));
   }

@@ -20,8 +20,11 @@ struct Interface {
   // Used resources that a Case cannot supply, such as images.
   std::vector<Slot> other_resources;
   uint32_t push_constant_bytes = 0;
-  // The size in bytes of each specialization constant, by SpecId.
-  std::map<uint32_t, uint32_t> spec_sizes;
+  struct SpecConstant {
+    uint32_t bytes;
+    bool is_float;
+  };
+  std::map<uint32_t, SpecConstant> spec_constants;  // by SpecId
 };
 
 // A pipeline's specialization as Vulkan takes it, without the ids that the module lacks.

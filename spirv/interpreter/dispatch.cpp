@@ -69,6 +69,15 @@ void start_variable(Machine& machine, const Grid& grid, const GlobalVariable& va
   }
 }
 
+void record_constants(Machine& machine) {
+  const Outline& outline = machine.program().outline();
+  for (const Instruction& each :
+       std::span(outline.module().instructions).first(outline.code_start()))
+    if (is_constant(each.op))
+      record_value(machine, each.result, machine.program().register_of(each.result),
+                   machine.active.first(1));
+}
+
 }  // namespace
 
 void run_dispatch(const Case& test, const Dispatch& dispatch, const Program& program,
@@ -106,6 +115,7 @@ void run_dispatch(const Case& test, const Dispatch& dispatch, const Program& pro
       machine.invocations.push_back(static_cast<uint32_t>(first + lane));
       machine.global_ids.push_back(grid.global_id(machine.invocations.back()));
     }
+    if (options.record && first == 0) record_constants(machine);
     try {
       for (const GlobalVariable& variable : program.variables())
         if (variable.contents != 0 && contains(used, variable.source->result))

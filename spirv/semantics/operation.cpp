@@ -34,6 +34,15 @@ std::span<const Operation* const> all_operations() {
   return all;
 }
 
+// The grammar's names say so: OpSDiv, SMax, but not OpShiftLeftLogical.
+bool reads_signed(Opcode opcode) {
+  const std::string name = name_of(opcode);
+  const size_t first = name.starts_with("Op") ? 2 : 0;
+  return (name[first] == 'S' && std::isupper(name[first + 1]) != 0) ||
+         opcode == GLSLstd450FindSMsb || opcode == Op::OpShiftRightArithmetic ||
+         opcode == Op::OpBitFieldSExtract;
+}
+
 const Operation* find_operation(Opcode opcode) {
   static const std::vector<const Operation*> index = [] {
     std::vector<const Operation*> by_key;

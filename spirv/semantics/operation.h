@@ -39,6 +39,8 @@ struct Operation {
 
 // Null for an opcode that is not one of these.
 const Operation* find_operation(Opcode opcode);
+// Whether it takes its operands' bits for signed numbers.
+bool reads_signed(Opcode opcode);
 std::span<const Operation> operations_of(Family family);
 std::span<const Operation* const> all_operations();
 

@@ -1,0 +1,190 @@
+#include "corpus/cases/case_folder.h"
+
+#include <fcntl.h>
+#include <fmt/format.h>
+
+#include <cstdio>
+
+#include "corpus/cases/json.h"
+#include "oracles/targets/support.h"
+#include "oracles/tools/assembly.h"
+#include "spirv/module/binary.h"
+#include "spirv/support/errors.h"
+
+namespace spvhunt {
+namespace {
+
+constexpr const char* descriptor_kinds[] = {"storage", "uniform"};
+
+// Names in case.json must not lead out of its folder.
+std::string plain_name(const std::string& name) {
+  if (name.empty() || name[0] == '.' || contains(name, '/'))
+    throw BadInput(fmt::format("\"{}\" is not a plain file name", name));
+  return name;
+}
+
+template <class Number = uint32_t>
+Number number(const Json& value) {
+  if (!value.is_number_unsigned() || value.get<uint64_t>() > std::numeric_limits<Number>::max())
+    throw BadInput(fmt::format("{} is no unsigned {}-bit number", json_text(value).substr(0, 40),
+                               sizeof(Number) * 8));
+  return value.get<Number>();
+}
+
+Bytes bytes_from(const Json& words) {
+  Words values;
+  for (const Json& each : words.get_ref<const Json::array_t&>()) values.push_back(number(each));
+  return to_bytes(values);
+}
+
+Json to_json(const Pipeline& pipeline) {
+  Json bindings = Json::array();
+  for (const Binding& each : pipeline.bindings)
+    bindings.push_back({{"set", each.slot.set},
+                        {"binding", each.slot.binding},
+                        {"element", each.element},
+                        {"kind", descriptor_kinds[word(each.kind)]},
+                        {"buffer", each.buffer},
+                        {"offset", each.offset},
+                        {"range", each.range}});
+  return {{"module", pipeline.shader},
+          {"entry", pipeline.entry},
+          {"bindings", bindings},
+          {"specialization", pipeline.specialization},
+          {"push_constants", to_words(pipeline.push_constants)}};
+}
+
+Pipeline pipeline_from(const Json& json) {
+  Pipeline pipeline{number(json.at("module")), json.at("entry")};
+  for (const Json& each : json.at("bindings")) {
+    const std::string kind = each.at("kind");
+    const auto* known = std::ranges::find(descriptor_kinds, kind);
+    if (known == std::end(descriptor_kinds)) throw BadInput("unknown kind of binding: " + kind);
+    pipeline.bindings.push_back({{number(each.at("set")), number(each.at("binding"))},
+                                 static_cast<DescriptorKind>(known - descriptor_kinds),
+                                 number(each.at("buffer")),
+                                 number(each.value("element", Json(0U))),
+                                 number(each.value("offset", Json(0U))),
+                                 number(each.value("range", Json(0U)))});
+  }
+  for (const Json& pair : json.value("specialization", Json::array()))
+    pipeline.specialization[number(pair.at(0))] = number<uint64_t>(pair.at(1));
+  pipeline.push_constants = bytes_from(json.value("push_constants", Json::array()));
+  return pipeline;
+}
+
+Case case_from(const Json& json, const Path& folder, bool is_prelude);
+
+Case load(const Path& folder, bool is_prelude) {
+  const Path file = folder / "case.json";
+  const std::string text = read_text(file);
+  try {
+    return case_from(Json::parse(text), folder, is_prelude);
+  } catch (const Json::exception& error) {
+    const std::string_view message = error.what();
+    throw BadInput(fmt::format("{}:{}", file.string(), message.substr(message.find(']') + 1)));
+  } catch (const BadInput& error) {
+    throw BadInput(fmt::format("{}: {}", file.string(), error.what()));
+  }
+}
+
+Case case_from(const Json& json, const Path& folder, bool is_prelude) {
+  if (const uint32_t format = number(json.at("format")); format > case_format)
+    throw BadInput(fmt::format("it has format {}, and this spvhunt reads formats up to {}", format,
+                               case_format));
+  Case test;
+  for (const Json& each : json.at("buffers")) {
+    Buffer& buffer =
+        test.buffers.emplace_back(Buffer{each.at("name"), bytes_from(each.at("words"))});
+    if (!each.contains("bytes")) continue;
+    if (round_up(number(each["bytes"]), 4) != buffer.bytes.size())
+      throw BadInput(fmt::format("the size of buffer \"{}\" does not fit its words", buffer.name));
+    buffer.bytes.resize(number(each["bytes"]));
+  }
+  for (const Json& name : json.at("modules"))
+    test.shaders.push_back({name, parse_module(read_bytes(folder / (plain_name(name) + ".spv")))});
+  for (const Json& each : json.at("pipelines")) test.pipelines.push_back(pipeline_from(each));
+  for (const Json& each : json.at("steps")) {
+    const Json& groups = each.at("groups");
+    test.steps.emplace_back(
+        Dispatch{number(each.at("dispatch")),
+                 {number(groups.at(0)), number(groups.at(1)), number(groups.at(2))}});
+  }
+  // The file also lists what the modules imply, for readers.
+  const DeviceFeatures implied = needed_features(test);
+  for (const std::string& feature : json.value("features", DeviceFeatures()))
+    if (!implied.contains(feature)) test.features.insert(feature);
+  test.opt_passes = json.value("opt_passes", test.opt_passes);
+  test.history = json.value("history", test.history);
+  for (const Json& name : json.value("prelude", Json::array())) {
+    if (is_prelude) throw BadInput("a case in a prelude cannot have a prelude");
+    test.prelude.push_back(load(folder / plain_name(name), true));
+  }
+  check_references(test);
+  return test;
+}
+
+}  // namespace
+
+void save_case(const Case& test, const Path& folder) {
+  Json modules = Json::array();
+  for (const auto& [name, module] : test.shaders) {
+    write_file(folder / (plain_name(name) + ".spv"), to_bytes(write_module(module)));
+    modules.push_back(name);
+  }
+  Json prelude = Json::array();
+  for (const Case& earlier : test.prelude) {
+    prelude.push_back(fmt::format("before-{}", prelude.size() + 1));
+    save_case(earlier, folder / prelude.back().get<std::string>());
+  }
+  Json pipelines = Json::array();
+  for (const Pipeline& pipeline : test.pipelines) pipelines.push_back(to_json(pipeline));
+  Json steps = Json::array();
+  for (const Step& step : test.steps) {
+    const auto& [pipeline, groups] = std::get<Dispatch>(step);
+    steps.push_back({{"dispatch", pipeline}, {"groups", groups}});
+  }
+
+  // A key to a line and a buffer to a line; an indenting writer would give each word its own.
+  std::string text = fmt::format("{{\n  \"format\": {},\n", case_format);
+  const auto add = [&](std::string_view key, const Json& value) {
+    text += fmt::format("  \"{}\": {},\n", key, json_text(value));
+  };
+  add("history", test.history);
+  add("features", needed_features(test));
+  add("opt_passes", test.opt_passes);
+  add("prelude", prelude);
+  add("modules", modules);
+  add("pipelines", pipelines);
+  add("steps", steps);
+  std::vector<std::string> buffers;
+  buffers.reserve(test.buffers.size());
+  for (const auto& [name, bytes] : test.buffers)
+    buffers.push_back(fmt::format("\n    {{\"name\":{},\"bytes\":{},\"words\":[{}]}}",
+                                  json_text(name), bytes.size(), fmt::join(to_words(bytes), ",")));
+  write_file(folder / "case.json",
+             fmt::format("{}  \"buffers\": [{}\n  ]\n}}\n", text, fmt::join(buffers, ",")));
+}
+
+void replace_case(const Case& test, const Path& folder) {
+  const Path draft = folder.string() + ".part";
+  std::filesystem::remove_all(draft);
+  save_case(test, draft);
+  for (const auto& [name, module] : test.shaders) {
+    try {
+      write_file(draft / (name + ".spvasm"), disassemble(module));
+    } catch (const BadInput&) {  // NOLINT(bugprone-empty-catch): an invalid module may have no text
+    }
+  }
+  if (renameat2(AT_FDCWD, draft.c_str(), AT_FDCWD, folder.c_str(), RENAME_EXCHANGE) == 0) {
+    std::filesystem::remove_all(draft);
+    return;
+  }
+  // There was no earlier case, or the file system cannot exchange.
+  std::filesystem::remove_all(folder);
+  std::filesystem::rename(draft, folder);
+}
+
+Case load_case(const Path& folder) { return load(folder, false); }
+
+}  // namespace spvhunt

@@ -1,0 +1,144 @@
+// Builds a case round a module, from the user's options and by reflection.
+
+#include <fmt/core.h>
+
+#include "corpus/import/input.h"
+#include "corpus/import/numbers.h"
+#include "generators/core/choices.h"
+#include "spirv/case/reflection.h"
+#include "spirv/interpreter/interpreter.h"
+#include "spirv/support/errors.h"
+
+namespace spvhunt {
+namespace {
+
+constexpr uint64_t max_buffer_bytes = uint64_t{64} << 20;
+
+struct Filling {
+  uint64_t elements_per_invocation;
+  uint32_t below;  // 0 for any value
+};
+
+// A shader may take its inputs for indices, counts or divisors, so tamer fillings follow.
+constexpr Filling fillings[] = {{4, 0}, {4, 8}, {64, 0}, {64, 8}, {64, 2}, {64, 1}};
+
+Bytes filled(uint64_t size, Choices& choices, const Filling& filling) {
+  Words words((size + 3) / 4);
+  for (uint32_t& each : words)
+    each = filling.below == 0 ? static_cast<uint32_t>(choices.edgy_bits(32))
+                              : choices.below(filling.below) + (filling.below > 2 ? 1 : 0);
+  return to_bytes(words);
+}
+
+void bind_buffers(Case& test, const Interface& interface, Choices& choices, const Filling& filling,
+                  uint64_t invocations) {
+  // Several variables may share a slot; the buffer has to fit each.
+  std::map<Slot, BufferUse> uses;
+  for (BufferUse use : interface.buffers) {
+    const uint64_t elements = std::max<uint64_t>(invocations, 64) * filling.elements_per_invocation;
+    if (use.fixed_bytes > max_buffer_bytes)
+      throw BadInput(fmt::format("buffer {} is over the limit of {} MiB", to_string(use.slot),
+                                 max_buffer_bytes >> 20));
+    use.fixed_bytes =
+        std::clamp<uint64_t>(use.fixed_bytes + elements * use.runtime_stride, 4, max_buffer_bytes);
+    BufferUse& known = uses.try_emplace(use.slot, use).first->second;
+    if (use.used && !known.used) known.kind = use.kind;
+    known.used |= use.used;
+    known.fixed_bytes = std::max(known.fixed_bytes, use.fixed_bytes);
+    known.descriptors = std::max(known.descriptors, use.descriptors);
+  }
+  uint64_t total = 0;
+  for (const auto& [slot, use] : uses)
+    for (uint32_t element = 0; element < (use.descriptors == 0 ? 4 : use.descriptors); ++element) {
+      total += use.fixed_bytes + 1024;
+      if (total > 4 * max_buffer_bytes)
+        throw BadInput(
+            fmt::format("the buffers are over the limit of {} MiB in all", max_buffer_bytes >> 18));
+      test.pipelines[0].bindings.push_back({slot, use.kind, size32(test.buffers), element});
+      test.buffers.push_back(
+          {element == 0 ? to_string(slot) : fmt::format("{}[{}]", to_string(slot), element),
+           filled(use.fixed_bytes, choices, filling)});
+    }
+}
+
+void set_buffer(Case& test, const std::string& option) {
+  const auto [where, values] = split_at(option, '=', "SET:BINDING=u32:1,2,3");
+  const Slot slot = parse_slot(where);
+  for (const Pipeline& pipeline : test.pipelines)
+    for (const Binding& binding : pipeline.bindings)
+      if (binding.slot == slot) {
+        test.buffers[binding.buffer].bytes = parse_values(values);
+        return;
+      }
+  // An optimized module may have lost the binding that its command line still gives.
+  test.pipelines[0].bindings.push_back({slot, DescriptorKind::Storage, size32(test.buffers)});
+  test.buffers.push_back({to_string(slot), parse_values(values)});
+}
+
+void set_spec_constant(Case& test, const std::string& option) {
+  const auto [name, value] = split_at(option, '=', "ID=VALUE");
+  const auto id = static_cast<uint32_t>(parse_number(name, {NumberType::Unsigned, 32}));
+  bool found = false;
+  for (Pipeline& pipeline : test.pipelines) {
+    const Interface interface = reflect(test.shaders[pipeline.shader].module, pipeline.entry);
+    const auto constant = interface.spec_constants.find(id);
+    if (constant == interface.spec_constants.end()) continue;
+    found = true;
+    const auto [size, is_float] = constant->second;
+    pipeline.specialization[id] =
+        parse_number(value == "true"    ? "1"
+                     : value == "false" ? "0"
+                                        : value,
+                     {is_float ? NumberType::Float : NumberType::Unsigned, size * 8});
+  }
+  if (!found) throw BadInput(fmt::format("the module has no specialization constant {}", id));
+}
+
+}  // namespace
+
+void apply_options(const InputOptions& options, Case& test) {
+  for (Pipeline& pipeline : test.pipelines) {
+    if (!options.entry.empty()) pipeline.entry = options.entry;
+    if (options.push.empty()) continue;
+    pipeline.push_constants = parse_values(options.push);
+    pipeline.push_constants.resize(round_up(size32(pipeline.push_constants), 4));
+  }
+  for (Step& step : test.steps)
+    if (!options.groups.empty()) std::get<Dispatch>(step).groups = parse_extent(options.groups);
+  for (const std::string& option : options.buffers) set_buffer(test, option);
+  for (const std::string& option : options.specs) set_spec_constant(test, option);
+  if (!options.opt_passes.empty()) test.opt_passes = parse_passes(options.opt_passes);
+}
+
+Case case_for_module(Module module, const InputOptions& options) {
+  const std::vector<std::string> entries = compute_entry_names(module);
+  const std::string entry = !options.entry.empty() ? options.entry
+                            : entries.size() == 1  ? entries[0]
+                                                   : "main";
+  const Interface interface = reflect(module, entry);
+  const Case empty{.shaders = {{"compute", std::move(module)}},
+                   .pipelines = {{.entry = entry}},
+                   .steps = {Dispatch()}};
+  Case sized = empty;
+  apply_options(options, sized);
+  uint64_t invocations = 1;
+  for (const Extent& extent : {workgroup_size(sized, sized.pipelines[0]).value_or(Extent{1, 1, 1}),
+                               std::get<Dispatch>(sized.steps[0]).groups})
+    for (const uint32_t count : extent)
+      invocations = std::min(invocations * count, max_buffer_bytes);
+
+  std::optional<Case> first;
+  for (const Filling& filling : fillings) {
+    Case test = empty;
+    Choices choices(options.seed);
+    bind_buffers(test, interface, choices, filling, invocations);
+    test.pipelines[0].push_constants = filled(interface.push_constant_bytes, choices, filling);
+    apply_options(options, test);
+    const Outcome outcome = interpret(test, {.step_budget = invocations * 100'000 + 20'000'000});
+    if (outcome.status == Status::Defined && !outcome.stored_poison()) return test;
+    if (!first) first = std::move(test);
+  }
+  return *first;
+}
+
+}  // namespace spvhunt

@@ -1,0 +1,43 @@
+#pragma once
+
+#include <functional>
+
+#include "corpus/store/store.h"
+#include "oracles/routes/route.h"
+
+namespace spvhunt {
+
+struct Shard {
+  uint64_t index = 0;  // from 0
+  uint64_t count = 1;
+};
+
+struct CampaignOptions {
+  // It ends at whichever of these two comes first.
+  std::optional<Seconds> time;
+  std::optional<uint64_t> count;
+  uint64_t first_seed = 0;
+  Shard shard;
+  uint32_t size = default_case_size;
+  Profile profile;
+  uint32_t jobs = 1;
+  bool reduces = true;
+  bool steers = true;
+};
+
+// Calls come from any thread, one at a time.
+struct CampaignListener {
+  std::function<void(const Finding&)> on_new_finding;
+  std::function<void(const std::string&)> on_note;
+  std::function<void(const RunRecord&)> on_progress;
+};
+
+// Also ends, with all saved, on Ctrl-C.
+RunRecord run_campaign(Catalog& catalog, const std::vector<Route>& routes, Store& store,
+                       const CampaignOptions& options, const CampaignListener& listener);
+
+// The case that a campaign on these routes makes of a seed. The routes take turns at having a case
+// that is within their features.
+Case campaign_case(uint64_t seed, const std::vector<Route>& routes, const CampaignOptions& options);
+
+}  // namespace spvhunt

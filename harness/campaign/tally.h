@@ -1,0 +1,50 @@
+// A running campaign's counts, for all its threads.
+#pragma once
+
+#include "harness/campaign/campaign.h"
+#include "oracles/routes/toolbox.h"
+
+namespace spvhunt {
+
+class Tally {
+ public:
+  Tally(const std::vector<Route>& routes, const CampaignOptions& options);
+
+  void add_case(size_t instructions);
+  // Returns how many cases the route has tested.
+  uint64_t add_verdict(size_t route, const Judgement& judgement);
+  // Given more time, the case passed.
+  void retract_hang(size_t route);
+  void add_avoided(size_t route);
+  void add_hit(const std::string& id, size_t route);
+  void add_new_finding(const std::string& id);
+  void add_triage(Seconds time);
+  // Adds one, and returns the sum.
+  uint64_t count(uint64_t RunRecord::* counter);
+  void note_cpu(uint32_t job, const Toolbox& toolbox);
+
+  // Notes that the finding got past steering when the route had tested that many cases, and says
+  // whether it had done so shortly before.
+  bool is_frequent(const std::string& id, size_t route, uint64_t tested);
+
+  RunRecord snapshot();
+
+ private:
+  struct WorkerTimes {
+    double all = 0;
+    double targets = 0;
+  };
+  struct Leaks {
+    uint64_t latest = 0;
+    std::optional<uint64_t> before;
+  };
+
+  std::mutex mutex_;
+  RunRecord record_;
+  Clock::time_point started_ = Clock::now();
+  std::vector<WorkerTimes> worker_times_;
+  std::map<std::pair<std::string, size_t>, Leaks> leaks_;
+  double sample_interval_ = 1;
+};
+
+}  // namespace spvhunt

@@ -1,0 +1,58 @@
+// Each command returns its exit status, or throws BadInput.
+#pragma once
+
+#include "corpus/import/input.h"
+#include "generators/generate.h"
+
+namespace spvhunt {
+
+enum ExitStatus : uint8_t { NothingFound = 0, Found = 1, WrongUsage = 2, OwnFault = 3 };
+
+// The command line as it was typed. Each command reads the parts that it has options for.
+struct Arguments {
+  bool json = false;
+  std::vector<std::string> icds;
+  std::vector<std::string> prefixes;
+  std::vector<std::string> tools;
+  std::vector<std::string> variables;
+  bool validation_layer = false;
+
+  std::string path;  // the input, or a campaign's folder
+  std::string out;
+  InputOptions input;
+  std::vector<std::string> routes;
+
+  std::optional<uint64_t> seed;
+  std::optional<uint64_t> count;
+  uint32_t size = default_case_size;
+  std::string features = "all";
+  std::string spirv = "1.6";
+  std::string time;
+  uint32_t jobs = 0;
+  std::string shard = "1/1";
+  bool no_reduce = false;
+  bool no_steer = false;
+
+  std::string test_command;
+  std::string id;
+  std::string state;
+  std::string link;
+};
+
+ExitStatus targets_command(const Arguments& arguments);
+ExitStatus gen_command(const Arguments& arguments);
+ExitStatus run_command(const Arguments& arguments);
+ExitStatus fuzz_command(const Arguments& arguments);
+ExitStatus reduce_command(const Arguments& arguments);
+ExitStatus findings_command(const Arguments& arguments);
+ExitStatus mark_command(const Arguments& arguments);
+ExitStatus recheck_command(const Arguments& arguments);
+
+// Shared by several commands.
+TargetOptions target_options(const Arguments& arguments);
+Profile wanted_profile(const Arguments& arguments);
+// Nothing without --time.
+std::optional<Seconds> time_limit(const Arguments& arguments);
+uint32_t job_count(const Arguments& arguments);
+
+}  // namespace spvhunt

@@ -1,0 +1,169 @@
+#include <fmt/core.h>
+
+#include <deque>
+
+#include "corpus/cases/case_folder.h"
+#include "harness/cli/commands.h"
+#include "harness/cli/output.h"
+#include "harness/cli/progress.h"
+#include "harness/triage/diagnosis.h"
+#include "reports/text/terminal.h"
+#include "spirv/module/binary.h"
+#include "spirv/support/errors.h"
+
+namespace spvhunt {
+namespace {
+
+// A script may start a driver, a debugger or a build.
+constexpr Seconds script_limit{300};
+
+class ReduceCommand {
+ public:
+  explicit ReduceCommand(const Arguments& arguments)
+      : arguments_(arguments),
+        catalog_(target_options(arguments)),
+        folder_(Path(arguments.out) / "case") {
+    for (uint32_t job = 0; job < job_count(arguments); ++job)
+      runners_.push_back(&all_runners_.emplace_back(catalog_));
+    options_.on_progress = [&](const Case& smaller) {
+      replace_case(smaller, folder_);
+      progress_.status(fmt::format("{} instructions", count_instructions(smaller)));
+    };
+    std::error_code missing;
+    const Path input = std::filesystem::weakly_canonical(arguments.path, missing);
+    const Path output = std::filesystem::weakly_canonical(folder_, missing);
+    if (std::ranges::mismatch(output, input).in1 == output.end())
+      throw BadInput(fmt::format("the result would overwrite the input in {}; choose another --out",
+                                 folder_.string()));
+    if (std::filesystem::exists(folder_) && !std::filesystem::exists(folder_ / "case.json"))
+      throw BadInput(
+          fmt::format("{} is in the way and is no case; choose another --out", folder_.string()));
+  }
+
+  ExitStatus on_route() {
+    Runner& runner = *runners_[0];
+    Failure failure{parse_route(arguments_.routes[0], catalog_),
+                    load_input(arguments_.path, arguments_.input, runner.toolbox())};
+    const Outcome outcome = interpret(failure.test);
+    if (outcome.status == Status::Undefined)
+      throw BadInput("the shader's behaviour is undefined: " +
+                     describe_stop(failure.test, outcome));
+    failure.judgement = runner.run(failure.route, failure.test, outcome);
+    if (failure.judgement.verdict == Verdict::Unsupported)
+      throw BadInput("the route cannot check this input: " + failure.judgement.message);
+    const std::optional<Failure> confirmed =
+        failure.judgement.failed() ? confirm(runner, failure) : std::nullopt;
+    if (!confirmed)
+      throw BadInput(
+          fmt::format("the input passes on {}, so there is nothing to reduce", failure.route.name));
+
+    const size_t before = count_instructions(failure.test);
+    failure = *confirmed;
+    begin(failure.test);
+    Reduction result = reduce_failure(runners_, failure, {}, options_);
+    std::optional<Finding> finding;
+    try {
+      if (result.complete) finding = describe(runner, failure, true, {});
+      if (finding) add_sightings(runner, failure, *finding);
+    } catch (const Interrupted&) {  // NOLINT(bugprone-empty-catch): the case matters most
+    }
+    return finish(before, std::move(result), &failure, finding);
+  }
+
+  ExitStatus by_script() {
+    const Interest interest = [&](Runner& runner, const Case& test,
+                                  const Outcome&) -> std::optional<std::vector<Difference>> {
+      const Reply reply =
+          runner.toolbox().transform(script_, write_module(test.shaders[0].module), test,
+                                     {.time = script_limit, .deadline = deadline_});
+      return std::holds_alternative<Finished>(reply) ? std::optional(std::vector<Difference>())
+                                                     : std::nullopt;
+    };
+    const auto [start, is_legal] = load_for_script();
+    if (!interest(*runners_[0], start, {}))
+      throw BadInput("the test does not exit with 0 on the input, so there is nothing to reduce");
+    begin(start);
+    options_.module_only = true;
+    Reduction result = is_legal ? reduce(start, {}, runners_, interest, options_)
+                                : reduce_invalid(start, runners_, interest, options_);
+    return finish(count_instructions(start), std::move(result), nullptr, std::nullopt);
+  }
+
+ private:
+  std::pair<Case, bool> load_for_script() {
+    Toolbox& toolbox = runners_[0]->toolbox();
+    const Path path = arguments_.path;
+    if (path.extension() == ".spv" || path.extension() == ".spvasm") {
+      Case bare{.shaders = {{"compute", load_module(path, toolbox)}},
+                .pipelines = {{}},
+                .steps = {Dispatch()}};
+      // Nor can a pipeline be built round a graphics shader, or one with images.
+      try {
+        return {load_input(path, arguments_.input, toolbox), true};
+      } catch (const BadInput& error) {
+        progress_.say(
+            fmt::format("Only whole instructions will be removed, since {}", error.what()));
+        return {std::move(bare), false};
+      }
+    }
+    return {load_input(path, arguments_.input, toolbox), true};
+  }
+
+  void begin(const Case& start) {
+    replace_case(start, folder_);
+    if (const std::optional<Seconds> limit = time_limit(arguments_))
+      deadline_ = started_ + std::chrono::duration_cast<Clock::duration>(*limit);
+    for (Runner* runner : runners_) runner->set_deadline(deadline_);
+  }
+
+  ExitStatus finish(size_t before, Reduction result, const Failure* failure,
+                    const std::optional<Finding>& finding) {
+    progress_.clear();
+    result.test.history.push_back(failure != nullptr ? "reduced on " + failure->route.full_name()
+                                                     : "reduced by a script");
+    replace_case(result.test, folder_);
+    const size_t after = count_instructions(result.test);
+    if (arguments_.json) {
+      print_json({{"instructions_before", before},
+                  {"instructions_after", after},
+                  {"instructions_in_functions", count_inside_functions(result.test)},
+                  {"tests", result.tests},
+                  {"complete", result.complete},
+                  {"case", std::filesystem::absolute(folder_)},
+                  {"route", failure != nullptr ? Json(failure->route.name) : Json()},
+                  {"opt_passes", result.test.opt_passes},
+                  {"finding", finding ? Json(*finding) : Json()}});
+      return Found;
+    }
+    fmt::print("{} from {} to {} instructions in {} tests: {}\n",
+               result.complete ? "Reduced" : "Stopped early, having gone", before, after,
+               result.tests, folder_.string());
+    if (finding)
+      fmt::print("{}\n{}{}", printable(finding->title),
+                 failure_details(failure->test, failure->judgement), blame_text(*finding));
+    return Found;
+  }
+
+  const Arguments& arguments_;
+  Catalog catalog_;
+  Path folder_;
+  Target script_{
+      .name = "test", .role = Role::UserTool, .command = arguments_.test_command + " {in}"};
+  std::deque<Runner> all_runners_;
+  std::vector<Runner*> runners_;
+  ReduceOptions options_;
+  Progress progress_;
+  Clock::time_point started_ = Clock::now();
+  Clock::time_point deadline_ = Clock::time_point::max();
+};
+
+}  // namespace
+
+ExitStatus reduce_command(const Arguments& arguments) {
+  if (arguments.routes.size() + (arguments.test_command.empty() ? 0 : 1) != 1)
+    throw BadInput("reduce needs either one --route or --test");
+  ReduceCommand command(arguments);
+  return arguments.routes.empty() ? command.by_script() : command.on_route();
+}
+
+}  // namespace spvhunt

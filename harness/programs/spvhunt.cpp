@@ -1,0 +1,217 @@
+// The command line.
+
+#include <fmt/core.h>
+#include <malloc.h>
+
+#include <CLI/CLI.hpp>
+
+#include "harness/cli/commands.h"
+#include "reports/text/terminal.h"
+#include "spirv/support/errors.h"
+
+namespace spvhunt {
+namespace {
+
+using Command = ExitStatus (*)(const Arguments&);
+
+// CLI11 would wrap a negative number round.
+template <class Number>
+CLI::Option* add_number(CLI::App& app, const std::string& name, Number& into,
+                        const std::string& help) {
+  const CLI::Validator digits(
+      [](const std::string& text) {
+        return !text.empty() && text.find_first_not_of("0123456789") == text.npos
+                   ? ""
+                   : "\"" + text + "\" is no whole number";
+      },
+      "");
+  return app.add_option(name, into, help)->check(digits)->type_name("N");
+}
+
+void add_repeated(CLI::App& app, const std::string& name, std::vector<std::string>& into,
+                  const std::string& form, const std::string& help) {
+  app.add_option(name, into, help)->type_name(form)->allow_extra_args(false);
+}
+
+void add_target_options(CLI::App& app, Arguments& a) {
+  add_repeated(app, "--icd", a.icds, "NAME=FILE.json", "Add a Vulkan driver by its ICD manifest");
+  add_repeated(app, "--prefix", a.prefixes, "DIR", "Add the drivers and tools installed under DIR");
+  add_repeated(app, "--tool", a.tools, "NAME='COMMAND {in} {out}'", "Add a SPIR-V to SPIR-V tool");
+  add_repeated(app, "--env", a.variables, "TARGET:VARIABLE=VALUE", "Set a variable for one target");
+  app.add_flag("--validation-layer", a.validation_layer,
+               "Run drivers under the Khronos validation layer");
+}
+
+void add_routes(CLI::App& app, Arguments& a, const std::string& help) {
+  add_repeated(app, "--route", a.routes, "ROUTE", help);
+  add_target_options(app, a);
+}
+
+void add_generator_options(CLI::App& app, Arguments& a) {
+  add_number(app, "--size", a.size, "Instructions in a case, roughly")
+      ->check(CLI::Range(1U, max_case_size))
+      ->capture_default_str();
+  app.add_option("--features", a.features,
+                 "Only these, or all but those after a minus sign: " + feature_names())
+      ->type_name("LIST");
+  app.add_option("--spirv", a.spirv, "The newest SPIR-V version to use")
+      ->type_name("VERSION")
+      ->capture_default_str();
+}
+
+void add_input_options(CLI::App& app, Arguments& a) {
+  app.add_option("INPUT", a.path, "A case folder, or a .spv or .spvasm file")
+      ->required()
+      ->type_name("");
+  add_repeated(app, "--buffer", a.input.buffers, "SET:BINDING=u32:1,2,3", "A buffer's contents");
+  add_repeated(app, "--spec", a.input.specs, "ID=VALUE", "A specialization constant");
+  app.add_option("--push", a.input.push, "Push constants")->type_name("u32:1,2");
+  app.add_option("--groups", a.input.groups, "Workgroups to dispatch")->type_name("X,Y,Z");
+  app.add_option("--entry", a.input.entry, "The entry point")->type_name("NAME");
+  app.add_option("--opt-passes", a.input.opt_passes, "What opt runs instead of -O")
+      ->type_name("'FLAGS'");
+  add_number(app, "--seed", a.input.seed, "Fills the resources that are not given");
+}
+
+void add_jobs(CLI::App& app, Arguments& a) {
+  add_number(app, "--jobs", a.jobs, "Cases at once; by default one for each core")
+      ->check(CLI::Range(1, 1024));
+}
+
+void add_commands(CLI::App& app, Arguments& a, Command& chosen) {
+  const auto add = [&](const char* name, Command command, const char* summary,
+                       const char* examples) -> CLI::App& {
+    CLI::App& sub = *app.add_subcommand(name, summary);
+    sub.footer(std::string("Examples:\n") + examples);
+    sub.add_flag("--json", a.json, "Print one JSON document");
+    sub.callback([&chosen, command] { chosen = command; });
+    return sub;
+  };
+  const auto add_folder = [&](CLI::App& sub) {
+    sub.add_option("DIR", a.path, "A campaign's folder")->required()->type_name("");
+  };
+  constexpr const char* default_routes =
+      "Tools and then an executor, joined by +. By default each driver, opt+ref, cross+ref and "
+      "cross+ a driver";
+
+  add_target_options(add("targets", targets_command, "List the drivers and tools found",
+                         "  spvhunt targets\n  spvhunt targets --icd mine=mesa/build/lvp_icd.json"),
+                     a);
+
+  CLI::App& gen = add("gen", gen_command, "Write generated cases to DIR/SEED/",
+                      "  spvhunt gen --seed 1 --count 100 --out cases\n"
+                      "  spvhunt gen --seed 7 --size 300 --features loops,int16 --out cases");
+  add_number(gen, "--seed", a.seed, "The first seed")->required();
+  add_number(gen, "--count", a.count, "How many consecutive seeds")
+      ->check(CLI::PositiveNumber.description(""));
+  add_generator_options(gen, a);
+  gen.add_option("--out", a.out, "Where to write them")->required()->type_name("DIR");
+
+  CLI::App& run =
+      add("run", run_command, "Run one input and compare with the reference",
+          "  spvhunt run cases/1\n"
+          "  spvhunt run shader.spvasm --buffer 0:0=u32:1,2,3 --route lavapipe\n"
+          "  spvhunt run shader.spv --route opt@2023+ref --opt-passes='--ccp --loop-unroll'");
+  add_input_options(run, a);
+  add_routes(run, a, default_routes);
+
+  CLI::App& fuzz = add("fuzz", fuzz_command, "Run a campaign",
+                       "  spvhunt fuzz --time 8h --out nightly\n"
+                       "  spvhunt fuzz --count 1000 --seed 1 --route lavapipe --no-steer\n"
+                       "  spvhunt fuzz --tool mine='my-pass {in} -o {out}' --route mine+ref");
+  fuzz.add_option("--time", a.time, "How long, such as 90s, 10m or 8h; 60s without --count")
+      ->type_name("TIME");
+  add_number(fuzz, "--count", a.count, "How many cases")
+      ->check(CLI::PositiveNumber.description(""));
+  add_number(fuzz, "--seed", a.seed, "The first seed; by default a random one");
+  add_jobs(fuzz, a);
+  fuzz.add_option("--shard", a.shard, "Take every Nth seed; I counts from 1")->type_name("I/N");
+  fuzz.add_flag("--no-reduce", a.no_reduce, "Keep failures as they are found");
+  fuzz.add_flag("--no-steer", a.no_steer,
+                "Do not avoid known bugs, so that the cases depend on the seed alone");
+  add_generator_options(fuzz, a);
+  fuzz.add_option("--out", a.out, "The campaign's folder")->type_name("DIR")->capture_default_str();
+  add_routes(fuzz, a, default_routes);
+
+  CLI::App& reduce =
+      add("reduce", reduce_command, "Shrink a failing input to DIR/case/",
+          "  spvhunt reduce big.spv --route lavapipe --out small\n"
+          "  spvhunt reduce big.spv --test ./still-crashes.sh --time 10m --out small");
+  add_input_options(reduce, a);
+  reduce
+      .add_option("--test", a.test_command,
+                  "Gets a .spv file's path, and exits with 0 if that is interesting")
+      ->type_name("COMMAND");
+  reduce.add_option("--time", a.time, "Stop after this long")->type_name("TIME");
+  add_jobs(reduce, a);
+  reduce.add_option("--out", a.out, "Where to write the result")->required()->type_name("DIR");
+  add_routes(reduce, a, "The route on which it fails");
+
+  CLI::App& findings = add("findings", findings_command, "List a campaign's findings, or show one",
+                           "  spvhunt findings nightly\n  spvhunt findings nightly 3fa1");
+  add_folder(findings);
+  findings.add_option("ID", a.id, "A finding's id, or its start")->type_name("");
+
+  CLI::App& mark = add("mark", mark_command, "Set a finding's state",
+                       "  spvhunt mark nightly 3fa1 reported --link https://example.org/issues/12");
+  add_folder(mark);
+  mark.add_option("ID", a.id, "A finding's id, or its start")->required()->type_name("");
+  mark.add_option("STATE", a.state, "new, reported, fixed or ignored")->required()->type_name("");
+  mark.add_option("--link", a.link, "Where it was reported")->type_name("URL");
+
+  CLI::App& recheck =
+      add("recheck", recheck_command, "Replay a campaign's findings on today's targets",
+          "  spvhunt recheck nightly");
+  add_folder(recheck);
+  add_target_options(recheck, a);
+}
+
+int dispatch(int argc, char** argv) {
+  if (argc == 2 && std::string_view(argv[1]) == "worker") serve();
+  Arguments arguments{.out = "campaign"};
+  Command command = nullptr;
+  CLI::App app("Finds bugs in Vulkan drivers and SPIR-V tools.", "spvhunt");
+  app.set_version_flag("--version", "spvhunt " SPVHUNT_VERSION);
+  app.add_flag("--json", arguments.json, "Print one JSON document");
+  app.require_subcommand(0, 1);
+  app.get_formatter()->column_width(34);
+  app.footer(
+      "Examples:\n  spvhunt fuzz --time 10m\n  spvhunt run shader.spv\n  spvhunt fuzz --help\n\n"
+      "Exit status: 0 nothing found, 1 a finding, 2 wrong usage or bad input, 3 a fault in "
+      "spvhunt.");
+  add_commands(app, arguments, command);
+  try {
+    app.parse(argc, argv);
+  } catch (const CLI::Success& request) {
+    return app.exit(request);
+  } catch (const CLI::ParseError& error) {
+    throw BadInput(fmt::format("{}; see --help", error.what()));
+  }
+  if (command == nullptr) throw BadInput("a command is needed, such as fuzz or run; see --help");
+  stop_on_signals();
+  return command(arguments);
+}
+
+int complain(int status, const char* prefix, const std::exception& error) {
+  std::fflush(stdout);
+  std::fputs(("spvhunt: " + (prefix + printable(error.what())) + "\n").c_str(), stderr);
+  return status;
+}
+
+}  // namespace
+}  // namespace spvhunt
+
+int main(int argc, char** argv) try {
+  // The interpreter takes and frees megabytes for each case; mapping them anew each time is slow.
+  mallopt(M_MMAP_THRESHOLD, 32 << 20);
+  mallopt(M_TRIM_THRESHOLD, 32 << 20);
+  return spvhunt::dispatch(argc, argv);
+} catch (const spvhunt::BadInput& error) {
+  return spvhunt::complain(spvhunt::WrongUsage, "", error);
+} catch (const std::filesystem::filesystem_error& error) {
+  return spvhunt::complain(spvhunt::WrongUsage, "", error);
+} catch (const spvhunt::Interrupted& error) {
+  return spvhunt::complain(130, "", error);
+} catch (const std::exception& error) {
+  return spvhunt::complain(spvhunt::OwnFault, "fault in spvhunt: ", error);
+}

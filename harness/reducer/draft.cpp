@@ -1,0 +1,108 @@
+#include "harness/reducer/draft.h"
+
+namespace spvhunt {
+namespace {
+
+Value constant_from(Assembler& assembler, Type type, const uint64_t*& leaf) {
+  if (type->is_scalar()) return assembler.constant(type, *leaf++);
+  Values parts;
+  for (uint32_t i = 0; i < type->count; ++i)
+    parts.push_back(constant_from(assembler, type->part(i), leaf));
+  return assembler.composite(type, parts);
+}
+
+bool is_block_of_words(Type block) {
+  if (block->kind != TypeKind::Struct || block->count != 1 || block->offset_of(0) != 0)
+    return false;
+  const Type array = block->members[0];
+  return array->kind == TypeKind::RuntimeArray && array->stride == 4 &&
+         short_name(array->element) == "u32";
+}
+
+}  // namespace
+
+Value seen_constant(Assembler& assembler, Type type, const ModuleTrace& trace, Id id) {
+  const auto seen = trace.values.find(id);
+  if (seen == trace.values.end() || !is_discrete(type))
+    return type->is_scalar() ? assembler.constant(type, 0) : assembler.null(type);
+  const uint64_t* leaf = seen->second.first.data();
+  return constant_from(assembler, type, leaf);
+}
+
+// Generated cases have such buffers already, and others have them after the first edit.
+Draft::WordBuffer Draft::word_buffer(const std::string& name, Access access) {
+  const Outline& outline = editor.outline();
+  const auto pipeline = std::ranges::find(test.pipelines, shader_, &Pipeline::shader);
+  for (size_t i = 0; i < outline.code_start(); ++i) {
+    const Id id = editor.at(i).result;
+    if (editor.at(i).op != Op::OpVariable || !is_block_of_words(editor.value(id).type->element))
+      continue;
+    for (const Binding& binding : pipeline->bindings)
+      if (test.buffers[binding.buffer].name == name && binding.offset == 0 && binding.range == 0 &&
+          outline.decoration(id, spv::Decoration::DescriptorSet) == binding.slot.set &&
+          outline.decoration(id, spv::Decoration::Binding) == binding.slot.binding)
+        return {{id, editor.value(id).type, access}, binding.buffer};
+  }
+  Assembler& assembler = editor.assembler();
+  const Slot slot = free_slot(test);
+  add_buffer(test, shader_, slot, DescriptorKind::Storage, {name});
+  return {assembler.storage_buffer(slot, {assembler.runtime_array(assembler.u32())}, access),
+          size32(test.buffers) - 1};
+}
+
+Value Draft::input_scalar(Code& code, Type type, uint64_t bits) {
+  Assembler& assembler = editor.assembler();
+  if (inputs_.variable.id == 0) inputs_ = word_buffer("inputs", Access::ReadOnly);
+  const auto load = [&](uint64_t value) {
+    Bytes& bytes = test.buffers[inputs_.buffer].bytes;
+    const uint32_t index = round_up(size32(bytes), 4) / 4;
+    bytes.resize(size_t{index} * 4);
+    std::ranges::copy(to_bytes(Words{static_cast<uint32_t>(value)}), std::back_inserter(bytes));
+    return code.load(code.access(inputs_.variable, {0U, index}));
+  };
+  const Value low = load(bits);
+  if (type->is_boolean()) return code.apply(Op::OpINotEqual, {low, assembler.u32(0)});
+  if (bits >> 32 == 0) return code.convert(low, type);
+  if (static_cast<int64_t>(bits) == static_cast<int32_t>(bits))
+    return code.convert(low, type, Signedness::Signed);
+  return code.bitcast(
+      type, code.construct(assembler.vector(assembler.u32(), 2), {low, load(bits >> 32)}));
+}
+
+Value Draft::as_input(Code& code, Id id) {
+  const Type type = editor.value(id).type;
+  const std::vector<uint64_t>& leaves = base_.outcome.traces[shader_].values.at(id).first;
+  std::map<uint64_t, Value> loaded;
+  Values parts;
+  for (const uint64_t bits : leaves) {
+    if (!loaded.contains(bits)) loaded[bits] = input_scalar(code, type->scalar(), bits);
+    parts.push_back(loaded[bits]);
+  }
+  return type->is_scalar() ? parts[0] : code.construct(type, parts);
+}
+
+uint32_t Draft::reserve_outputs(uint32_t count) {
+  if (outputs_.variable.id == 0) outputs_ = word_buffer("outputs", Access::ReadWrite);
+  Bytes& bytes = test.buffers[outputs_.buffer].bytes;
+  const uint32_t first = round_up(size32(bytes), 4) / 4;
+  bytes.resize((size_t{first} + count) * 4, 0xcd);
+  return first;
+}
+
+Pointer Draft::output_word(Code& code, Code::Index index) {
+  return code.access(outputs_.variable, {0U, index});
+}
+
+Case Draft::finish() && {
+  const Outline before = editor.outline();
+  Module module = std::move(editor).finish();
+  remove_unreachable_blocks(module, before, dropped_blocks);
+  repair_uses(module, before, base_.outcome.traces[shader_]);
+  for (const auto& change : later_) change(module);
+  remove_dead_code(module, pinned);
+  test.shaders[shader_].module = std::move(module);
+  remove_unused_resources(test);
+  return std::move(test);
+}
+
+}  // namespace spvhunt

@@ -1,0 +1,237 @@
+#include "harness/reducer/reducer.h"
+
+#include <mutex>
+
+#include "harness/reducer/halving.h"
+#include "harness/reducer/passes.h"
+#include "harness/reducer/probe.h"
+#include "spirv/support/errors.h"
+
+namespace spvhunt {
+namespace {
+
+enum class Use : uint8_t {
+  Together,  // any run of its edits can be made at once
+  OneOf,     // they are tried one by one, best first
+};
+
+struct Pass {
+  Edits (*propose)(const View&);
+  Use use = Use::Together;
+  bool changes_resources = false;
+};
+
+// These take most of a case away in a test or two each.
+constexpr Pass opening[] = {
+    {fewer_preludes},
+    {fewer_steps, Use::Together, true},
+    {one_wrong_store, Use::OneOf},
+    {fewer_invocations, Use::OneOf, true},
+    {keep_branch_taken},
+    {no_dead_code},
+};
+
+constexpr Pass rounds[] = {
+    {fewer_effects},
+    {skip_constructs},
+    {keep_branch_taken},
+    {cut_to_known_values, Use::Together, true},
+    {no_dead_code},
+    {join_blocks},
+    {inline_calls, Use::OneOf},
+    {forward_equal_values},
+    {scalars_for_vectors},
+    {fewer_passes},
+    {values_to_constants},
+    {bypass_instructions},
+    {keep_one_arm},
+    {unwrap_loops, Use::OneOf},
+    {one_wrong_store, Use::OneOf},
+    {fewer_invocations, Use::OneOf, true},
+};
+
+constexpr Pass polish[] = {
+    {compact_buffers, Use::Together, true},
+    {reuse_earlier_values},
+    {plainer_types, Use::OneOf},
+    {fewer_trimmings},
+    {simpler_constants},
+    {simpler_inputs, Use::Together, true},
+    {fewer_preludes},
+    {fewer_steps, Use::Together, true},
+};
+
+class Reducer {
+ public:
+  Reducer(Case start, std::vector<Difference> wrong, std::span<Runner* const> runners,
+          const Interest& interest, const ReduceOptions& options)
+      : runners_(runners),
+        interest_(interest),
+        options_(options),
+        best_(recorded(std::move(start), std::move(wrong))),
+        weight_(weight_of(best_.test)),
+        must_be_defined_(best_.outcome.status == Status::Defined),
+        allows_poison_(best_.outcome.stored_poison()),
+        step_budget_(best_.outcome.steps * 4 + 1'000'000) {}
+
+  Reduction run() && {
+    try {
+      search();
+      name();
+    } catch (const Interrupted&) {
+      return {std::move(best_.test), tests_, false};
+    }
+    return {std::move(best_.test), tests_};
+  }
+
+ private:
+  static Subject recorded(Case test, std::vector<Difference> wrong) {
+    Outcome outcome = interpret(test, {.record = true});
+    return {std::move(test), std::move(outcome), std::move(wrong)};
+  }
+
+  void search() {
+    run_each(opening, 4);
+    look_inside();
+    spell_out_passes();
+    // Coarse rounds first: one pass's fine cuts are often what another takes away wholesale.
+    for (size_t pieces = 4; pieces <= 64; pieces *= 4) {
+      run_each(rounds, pieces);
+      look_inside();
+    }
+    do {
+      while (run_each(rounds, SIZE_MAX)) {
+      }
+    } while (run_each(polish, SIZE_MAX) || look_inside());
+  }
+
+  void name() {
+    Case named = with_readable_names(best_.test);
+    if (auto wrong = judge(*runners_[0], named)) adopt(std::move(named), std::move(*wrong));
+  }
+
+  void adopt(Case test, std::vector<Difference> wrong) {
+    best_ = recorded(std::move(test), std::move(wrong));
+    weight_ = weight_of(best_.test);
+    if (options_.on_progress) options_.on_progress(best_.test);
+  }
+
+  // Cheapest first. A candidate with undefined behaviour may mismatch without any bug.
+  std::optional<std::vector<Difference>> judge(Runner& runner, const Case& candidate) {
+    {
+      const std::scoped_lock lock(mutex_);
+      if (!tried_.insert(digest(candidate)).second) return std::nullopt;
+    }
+    if (runner.why_illegal(candidate)) return std::nullopt;
+    const Outcome outcome = interpret(candidate, {.step_budget = step_budget_});
+    const bool is_sound =
+        outcome.status == Status::Defined && (allows_poison_ || !outcome.stored_poison());
+    if (must_be_defined_
+            ? !is_sound
+            : outcome.status == Status::Undefined && best_.outcome.status != Status::Undefined)
+      return std::nullopt;
+    ++tests_;
+    return interest_(runner, candidate, outcome);
+  }
+
+  // Nothing when the edits do not go together or make nothing simpler.
+  std::optional<Case> build(const Subject& base, uint32_t shader,
+                            std::span<const Edit> edits) const {
+    try {
+      Draft draft(base, shader);
+      std::for_each(edits.rbegin(), edits.rend(), [&](const Edit& edit) { edit(draft); });
+      Case candidate = std::move(draft).finish();
+      if (weight_of(candidate) < weight_) return candidate;
+    } catch (const std::logic_error&) {  // NOLINT(bugprone-empty-catch): as good as invalid
+    }
+    return std::nullopt;
+  }
+
+  std::optional<size_t> attempt(const Subject& base, uint32_t shader, const Edits& edits,
+                                std::span<const Chunk> chunks) {
+    std::vector<std::optional<Case>> candidates(chunks.size());
+    std::vector<std::optional<std::vector<Difference>>> verdicts(chunks.size());
+    const std::optional<size_t> taken = first_true(chunks.size(), [&](size_t i) {
+      candidates[i] = build(
+          base, shader, std::span(edits).subspan(chunks[i].first, chunks[i].end - chunks[i].first));
+      if (candidates[i]) verdicts[i] = judge(*runners_[i], *candidates[i]);
+      return verdicts[i].has_value();
+    });
+    if (taken) adopt(std::move(*candidates[*taken]), std::move(*verdicts[*taken]));
+    return taken;
+  }
+
+  bool take_one_of(const Subject& base, uint32_t shader, const Edits& edits) {
+    for (size_t next = 0; next < edits.size();) {
+      std::vector<Chunk> chunks;
+      for (; next < edits.size() && chunks.size() < runners_.size(); ++next)
+        chunks.push_back({next, next + 1});
+      if (attempt(base, shader, edits, chunks)) return true;
+    }
+    return false;
+  }
+
+  bool run_pass(const Pass& pass, uint32_t shader, size_t pieces) {
+    Edits edits;
+    const auto propose = [&] {
+      edits = shader < best_.test.shaders.size() ? pass.propose(View(best_, shader)) : Edits();
+      return edits.size();
+    };
+    if (pass.use == Use::Together)
+      return try_halves(
+          propose, pieces == SIZE_MAX ? 1 : propose() / pieces, runners_.size(),
+          [&](std::span<const Chunk> chunks) { return attempt(best_, shader, edits, chunks); });
+    bool progress = false;
+    while (propose() != 0 && take_one_of(best_, shader, edits)) progress = true;
+    return progress;
+  }
+
+  bool run_each(std::span<const Pass> passes, size_t pieces) {
+    bool progress = false;
+    for (const Pass& pass : passes)
+      for (uint32_t shader = 0; shader < best_.test.shaders.size(); ++shader)
+        if (!pass.changes_resources || !options_.module_only)
+          progress |= run_pass(pass, shader, pieces);
+    return progress;
+  }
+
+  // Makes the first wrong value the output, which cuts away all that comes after it.
+  bool look_inside() {
+    if (best_.wrong.empty()) return false;
+    std::optional<Probe> probe = make_probe(best_, 0);
+    if (!probe) return false;
+    auto wrong = judge(*runners_[0], probe->test);
+    if (!wrong) return false;
+    const Subject probed = recorded(std::move(probe->test), std::move(*wrong));
+    return take_one_of(probed, 0, one_wrong_store(View(probed, 0)));
+  }
+
+  void spell_out_passes() {
+    if (options_.optimizer == nullptr) return;
+    Case spelled = best_.test;
+    spelled.opt_passes = runners_[0]->toolbox().expand(*options_.optimizer, spelled.opt_passes);
+    if (spelled.opt_passes == best_.test.opt_passes) return;
+    if (auto wrong = judge(*runners_[0], spelled)) adopt(std::move(spelled), std::move(*wrong));
+  }
+
+  std::span<Runner* const> runners_;
+  const Interest& interest_;
+  const ReduceOptions& options_;
+  Subject best_;
+  uint64_t weight_;
+  bool must_be_defined_;
+  bool allows_poison_;
+  uint64_t step_budget_;
+  std::mutex mutex_;
+  std::set<uint64_t> tried_;
+  std::atomic<uint64_t> tests_ = 0;
+};
+
+}  // namespace
+
+Reduction reduce(Case start, std::vector<Difference> wrong, std::span<Runner* const> runners,
+                 const Interest& interest, const ReduceOptions& options) {
+  return Reducer(std::move(start), std::move(wrong), runners, interest, options).run();
+}
+
+}  // namespace spvhunt

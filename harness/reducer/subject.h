@@ -1,0 +1,20 @@
+#pragma once
+
+#include "spirv/interpreter/interpreter.h"
+
+namespace spvhunt {
+
+// A failing case, with what the reference saw of it and the words that came out wrong.
+struct Subject {
+  Case test;
+  Outcome outcome;  // recorded
+  std::vector<Difference> wrong;
+
+  // The last stores to the wrong words, earliest first, each instruction once.
+  std::vector<Writer> wrong_writers() const;
+};
+
+// Smaller is simpler. Every step of a reduction lowers it, so a reduction ends.
+uint64_t weight_of(const Case& test);
+
+}  // namespace spvhunt

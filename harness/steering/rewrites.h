@@ -1,0 +1,68 @@
+// Ways to say an instruction differently without changing what it means. A rewrite that makes a
+// failure go away shows what the failure depends on, and is the way to steer round it.
+#pragma once
+
+#include <functional>
+
+#include "harness/steering/foldability.h"
+#include "spirv/assembler/editor.h"
+#include "spirv/case/case.h"
+
+namespace spvhunt {
+
+// One module of a case, while it is being rewritten.
+class Rewriter {
+ public:
+  // `hidden` holds what earlier rounds have hidden. Other forms leave out `shunned` if they can.
+  Rewriter(const Case& test, uint32_t shader, std::set<Id>& hidden,
+           const std::set<std::string>& shunned);
+
+  Editor& editor() { return editor_; }
+  const Outline& outline() const { return editor_.outline(); }
+  const Foldability& foldability();
+  const std::set<std::string>& shunned() const { return shunned_; }
+
+  // The same value, by way of a zero that no compiler can know.
+  Value hide(Code& code, size_t position, Value value);
+  bool is_hidden(Id id) const { return hidden_.contains(id); }
+
+  Case finish() &&;
+
+ private:
+  Value zero(const FunctionRange& function, Type type);
+
+  const Case& test_;
+  uint32_t shader_;
+  std::set<Id>& hidden_;
+  const std::set<std::string>& shunned_;
+  Editor editor_;
+  std::optional<Foldability> foldability_;
+  Pointer zero_buffer_;
+  Slot zero_slot_;
+  std::map<std::pair<Id, Id>, Value> zeros_;  // by function and type
+};
+
+struct Rewrite {
+  std::string name;
+  // What it takes away from that instruction, in words; nothing where it does not apply.
+  // Empty when that is no more than the opcode.
+  std::function<std::optional<std::string>(Rewriter&, size_t position)> condition;
+  std::function<void(Rewriter&, size_t position)> apply;
+};
+
+// The gentlest first: those that keep the opcode and its types.
+const std::vector<Rewrite>& all_rewrites();
+
+// Each gives the instruction's result by other opcodes. None if we know no other way.
+using OtherForm = std::function<Value(Code&)>;
+std::vector<OtherForm> other_forms_of_operation(const Editor& editor, size_t position);
+std::vector<OtherForm> other_forms_of_composite(const Editor& editor, size_t position);
+
+// False if it has no hint.
+bool drop_hint(Instruction& instruction);
+// Of an operation, OpSelect or OpBitcast on vectors of one length, computed on scalars.
+Value one_component(const Editor& editor, Code& code, size_t position, uint32_t component);
+// The operands of an instruction that are values.
+Values value_operands(const Editor& editor, size_t position);
+
+}  // namespace spvhunt

@@ -1,0 +1,79 @@
+#include "harness/steering/shape.h"
+
+#include "spirv/module/flow.h"
+
+namespace spvhunt {
+namespace {
+
+using Traits = std::set<std::string>;
+
+// Every case has these.
+bool is_commonplace(Op op) {
+  constexpr Op common[] = {Op::OpFunction, Op::OpFunctionEnd, Op::OpLabel,  Op::OpReturn,
+                           Op::OpLoad,     Op::OpStore,       Op::OpBranch, Op::OpAccessChain,
+                           Op::OpBitcast,  Op::OpIAdd,        Op::OpName,   Op::OpCompositeExtract};
+  return contains(common, op);
+}
+
+void add_flow(const Outline& outline, const FunctionRange& function, Traits& traits) {
+  const Instructions& all = outline.module().instructions;
+  const Flow flow(outline, function);
+  size_t returns = 0;
+  for (uint32_t index = 0; index < function.blocks.size(); ++index) {
+    const BlockRange& block = function.blocks[index];
+    const Op end = all[block.last].op;
+    if (end == Op::OpReturn || end == Op::OpReturnValue) ++returns;
+    if (!flow.is_reachable(index)) {
+      const bool is_merge_block =
+          std::ranges::count(function.blocks, block.label, &BlockRange::merge) != 0;
+      const bool is_continue =
+          std::ranges::count(function.blocks, block.label, &BlockRange::continue_target) != 0;
+      traits.insert(is_merge_block ? "unreachable merge"
+                    : is_continue  ? "unreachable continue"
+                                   : "stray block");
+    }
+    if (end == Op::OpBranchConditional && flow.successors(index).size() == 1)
+      traits.insert("conditional with one target");
+    if (block.continue_target == block.label) {
+      traits.insert("single-block loop");
+    } else if (block.continue_target != 0) {
+      const uint32_t latch = flow.index_of(block.continue_target);
+      if (end == Op::OpBranchConditional) traits.insert("loop test in the header");
+      if (flow.successors(latch).size() > 1) traits.insert("conditional in the continue target");
+      if (flow.predecessors(latch).size() > 1) traits.insert("continue");
+      if (flow.predecessors(flow.index_of(block.merge)).size() > 1) traits.insert("break");
+    }
+    if (end != Op::OpSwitch) continue;
+    for (const uint32_t arm : flow.successors(index))
+      if (function.blocks[arm].label != block.merge && flow.predecessors(arm).size() > 1)
+        traits.insert("fallthrough");
+  }
+  if (returns > 1) traits.insert("early return");
+}
+
+}  // namespace
+
+Shape shape_of(const Case& test, const std::vector<std::string>& passes) {
+  Traits traits(passes.begin(), passes.end());
+  for (const Shader& shader : test.shaders) {
+    const Outline outline(shader.module);
+    std::set<std::pair<Op, GLSLstd450>> seen;
+    for (size_t i = 0; i < shader.module.instructions.size(); ++i) {
+      const Instruction& each = shader.module.instructions[i];
+      if (each.op == Op::OpCapability && each.operands[0] != word(spv::Capability::Shader))
+        traits.insert(name_of("Capability", each.operands[0]));
+      if (each.op == Op::OpVariable && each.operands[0] == word(spv::StorageClass::Private))
+        traits.insert("Private variable");
+      if (each.op == Op::OpTypeArray || each.op == Op::OpTypeMatrix)
+        traits.insert(name_of(each.op));
+      const Opcode opcode = outline.opcode_of(each);
+      if (i >= outline.code_start() && !is_commonplace(each.op) &&
+          seen.emplace(opcode.op, opcode.glsl).second)
+        traits.insert(name_of(opcode));
+    }
+    for (const FunctionRange& function : outline.functions()) add_flow(outline, function, traits);
+  }
+  return {traits.begin(), traits.end()};
+}
+
+}  // namespace spvhunt

@@ -1,0 +1,30 @@
+// Keeps known triggers out of a case, and learns triggers from a reduced one.
+#pragma once
+
+#include <absl/functional/function_ref.h>
+
+#include "corpus/store/finding.h"
+
+namespace spvhunt {
+
+// An equivalent case with each trigger rewritten. Nothing when the case holds none of them.
+std::optional<Case> steer(const Case& test, std::span<const Trigger> triggers);
+
+// Tries each rewrite on each instruction. `passes` says whether a variant no longer fails.
+// The `suspect` is tried first.
+struct Learned {
+  Trigger trigger;
+  uint32_t shader;
+  size_t position;
+};
+std::optional<Learned> learn_trigger(const Case& reduced, std::span<const Trigger> known,
+                                     const std::optional<WrongInstruction>& suspect,
+                                     absl::FunctionRef<bool(const Case&)> passes);
+
+// The same opcode and rewrite, whatever the operands come from.
+Trigger widened(Trigger trigger);
+
+// "SMax (operand 1 is constant, has an unsigned type)".
+std::string to_string(const Trigger& trigger);
+
+}  // namespace spvhunt

@@ -1,0 +1,214 @@
+#include "harness/triage/diagnosis.h"
+
+#include <fmt/format.h>
+
+#include "harness/steering/shape.h"
+#include "harness/steering/steer.h"
+#include "harness/triage/first_wrong.h"
+#include "harness/triage/symptom.h"
+
+namespace spvhunt {
+namespace {
+
+constexpr size_t max_title_length = 150;
+
+const Target* optimizer_of(const Route& route) {
+  const auto found = std::ranges::find(route.stages, Role::Optimizer, &Target::role);
+  return found == route.stages.end() ? nullptr : *found;
+}
+
+// The pass after which the output is first bad.
+std::string blamed_pass(Runner& runner, const Failure& failure) {
+  const Passes passes = runner.toolbox().expand(*failure.judgement.blame, failure.test.opt_passes);
+  Case shorter = failure.test;
+  shorter.opt_passes.clear();
+  for (const std::string& pass : passes) {
+    shorter.opt_passes.push_back(pass);
+    if (shorter.opt_passes == passes || try_variant(runner, failure.route, shorter).failed())
+      return pass;
+  }
+  return "";
+}
+
+// SPIRV-Cross's GLSL is judged through glslang. If another glslang gets it right, the GLSL is.
+bool is_glslangs_fault(Runner& runner, const Failure& failure) {
+  return std::ranges::any_of(runner.catalog().with_role(Role::Glslang), [&](const Target* other) {
+    if (other->is_newest) return false;
+    runner.use_glslang(other);
+    const Verdict verdict = try_variant(runner, failure.route, failure.test).verdict;
+    runner.use_glslang(nullptr);
+    return verdict == Verdict::Pass;
+  });
+}
+
+std::string title_of(const Finding& finding, const std::string& symptom, const std::string& cause) {
+  static const std::map<Verdict, std::string> phrases = {
+      {Verdict::WrongResult, "wrong result"},
+      {Verdict::Crash, "crash"},
+      {Verdict::Hang, "hang"},
+      {Verdict::InvalidOutput, "invalid output"},
+      {Verdict::IntroducedUb, "undefined behaviour introduced"},
+      {Verdict::Rejected, "valid input refused"},
+      {Verdict::AcceptedInvalid, "invalid input accepted"}};
+  std::string title =
+      fmt::format("{}{}: {}", finding.blame, finding.pass.empty() ? "" : " " + finding.pass,
+                  phrases.at(finding.verdict));
+  if (!cause.empty()) title += " with " + cause;
+  if (!symptom.empty()) title += ": " + symptom.substr(0, symptom.find(" < "));
+  return title.size() > max_title_length ? title.substr(0, max_title_length - 3) + "..." : title;
+}
+
+// One cause can be in two programs only when one holds the other.
+bool shares_code(const Target& target, const Target& blamed) {
+  return target.name == blamed.name || target.embeds == blamed.name ||
+         (target.role == Role::Driver && blamed.role == Role::Driver &&
+          target.device.driver == blamed.device.driver);
+}
+
+}  // namespace
+
+Judgement try_variant(Runner& runner, const Route& route, const Case& variant) {
+  if (runner.why_illegal(variant)) return {.verdict = Verdict::Unsupported};
+  const Outcome outcome = interpret(variant);
+  if (outcome.status == Status::Undefined) return {.verdict = Verdict::Unsupported};
+  return runner.run(route, variant, outcome);
+}
+
+bool is_cured_by(Runner& runner, const Route& route, const Case& test,
+                 std::span<const Trigger> triggers) {
+  const std::optional<Case> steered = steer(test, triggers);
+  return steered && try_variant(runner, route, *steered).verdict == Verdict::Pass;
+}
+
+std::optional<Failure> confirm(Runner& runner, Failure failure) {
+  Runner::Confirmation repeat =
+      runner.confirm(failure.route, failure.test, interpret(failure.test), failure.judgement);
+  if (!repeat.judgement.failed()) return std::nullopt;
+  failure.judgement = std::move(repeat.judgement);
+  failure.rate = repeat.rate;
+  if (repeat.with_history) std::tie(failure.test, failure.route) = std::move(*repeat.with_history);
+
+  const Judgement& seen = failure.judgement;
+  Route shorter = route_for(*failure.route.stages[seen.blamed_stage], runner.catalog());
+  if (shorter.stages == failure.route.stages || *seen.blame->retired) return failure;
+  Case input = seen.blamed_input.value_or(failure.test);
+  Judgement again = try_variant(runner, shorter, input);
+  if (!again.failed() || signature_of(again) != signature_of(seen)) return failure;
+  return Failure{std::move(shorter), std::move(input), std::move(again), failure.rate};
+}
+
+Reduction reduce_failure(std::span<Runner* const> runners, Failure& failure,
+                         std::span<const Trigger> known, ReduceOptions options) {
+  const std::string signature = signature_of(failure.judgement);
+  const auto is_same = [&](const Judgement& seen) {
+    return seen.failed() && signature_of(seen) == signature;
+  };
+  const bool is_hang = failure.judgement.verdict == Verdict::Hang;
+  // A failure that comes and goes gets enough tries to show itself as a rule.
+  const RepeatRate& rate = failure.rate;
+  const uint32_t tries = rate.failures == rate.runs ? 1 : 2 * rate.runs / rate.failures;
+  const Interest interest = [&](Runner& runner, const Case& candidate,
+                                const Outcome& outcome) -> std::optional<std::vector<Difference>> {
+    Judgement seen =
+        runner.run(failure.route, candidate, outcome, is_hang ? Patience::Short : Patience::Usual);
+    for (uint32_t more = tries; more > 1 && !is_same(seen); --more)
+      seen = runner.run(failure.route, candidate, outcome);
+    if (!is_same(seen)) return std::nullopt;
+    if (const std::optional<Case> steered = is_hang ? std::nullopt : steer(candidate, known))
+      if (try_variant(runner, failure.route, *steered).verdict == Verdict::Pass)
+        return std::nullopt;
+    return std::move(seen.differences);
+  };
+  options.optimizer = optimizer_of(failure.route);
+  if (options.optimizer == nullptr) failure.test.opt_passes.clear();
+  Reduction result =
+      reduce(failure.test, failure.judgement.differences, runners, interest, options);
+  if (!result.complete) return result;
+
+  // The short limit may have let through what is only slow, and chance what only comes and goes.
+  const Outcome outcome = interpret(result.test);
+  for (uint32_t left = tries * 3; left != 0; left = is_hang ? 0 : left - 1) {
+    Judgement seen = runners[0]->run(failure.route, result.test, outcome, Patience::Long);
+    if (!is_same(seen)) continue;
+    failure.test = result.test;
+    failure.judgement = std::move(seen);
+    break;
+  }
+  result.test = failure.test;
+  return result;
+}
+
+Finding describe(Runner& runner, const Failure& failure, bool is_reduced,
+                 std::span<const Trigger> known) {
+  const Judgement& seen = failure.judgement;
+  Finding finding{.verdict = seen.verdict,
+                  .route = failure.route.full_name(),
+                  .blame = seen.blame->name,
+                  .blame_version = seen.blame->version,
+                  .activity = seen.activity,
+                  .message = seen.message,
+                  .signal = seen.signal,
+                  .stack = seen.stack,
+                  .repeats_failed = failure.rate.failures,
+                  .repeats_run = failure.rate.runs,
+                  .needs_history = !failure.test.prelude.empty(),
+                  .is_reduced = is_reduced,
+                  .instructions = count_instructions(failure.test),
+                  .affected = {failure.route.stages[seen.blamed_stage]->full_name()}};
+  std::string cause;
+  if (is_reduced) {
+    if (seen.blame->role == Role::Optimizer) finding.pass = blamed_pass(runner, failure);
+    if (seen.blame->role == Role::Cross && is_glslangs_fault(runner, failure)) {
+      finding.blame = "glslang";
+      finding.blame_version = runner.catalog().find("glslang").version;
+    }
+    if (seen.verdict == Verdict::WrongResult)
+      finding.first_wrong = find_first_wrong(runner, failure);
+    const auto learned =
+        learn_trigger(failure.test, known, finding.first_wrong, [&](const Case& variant) {
+          if (runner.why_illegal(variant)) return false;
+          // The other form may hold a known trigger.
+          const Case tried = steer(variant, known).value_or(variant);
+          const Outcome outcome = interpret(tried);
+          return outcome.status != Status::Undefined &&
+                 runner.run(failure.route, tried, outcome,
+                            seen.verdict == Verdict::Hang ? Patience::Short : Patience::Usual)
+                         .verdict == Verdict::Pass;
+        });
+    if (learned) finding.triggers.push_back(learned->trigger);
+    if (seen.verdict == Verdict::WrongResult && !finding.first_wrong)
+      finding.first_wrong =
+          learned ? explain_instruction(failure.test, learned->shader, learned->position)
+                  : explain_wrong_store(failure);
+    cause = learned ? to_string(learned->trigger)
+                    : fmt::format("{}", fmt::join(shape_of(failure.test, {}), ", "));
+  }
+  const std::string symptom = symptom_of(seen);
+  finding.title =
+      title_of(finding, symptom,
+               symptom.empty() || finding.triggers.empty() ? (symptom.empty() ? cause : "")
+                                                           : finding.triggers[0].opcode);
+  if (!is_reduced) finding.title += " (not reduced)";
+  finding.signatures = {signature_of(seen) + (symptom.empty() ? cause : "")};
+  finding.id = fmt::format("{:08x}", digest(finding.signatures[0]) >> 32);
+  return finding;
+}
+
+void add_sightings(Runner& runner, const Failure& reduced, Finding& finding) {
+  const Target& blamed = *reduced.route.stages[reduced.judgement.blamed_stage];
+  const Outcome outcome = interpret(reduced.test);
+  const bool is_hang = finding.verdict == Verdict::Hang;
+  for (const Target* target : runner.catalog().all()) {
+    if (target->role == Role::Reference || target->role == Role::Glslang) continue;
+    if (is_hang && target->device.is_hardware && target != &blamed) continue;
+    const Route route = route_for(*target, runner.catalog());
+    const Verdict verdict =
+        target == &blamed ? finding.verdict : runner.run(route, reduced.test, outcome).verdict;
+    finding.sightings.push_back({target->full_name(), to_string(verdict)});
+    const bool fails = verdict != Verdict::Pass && verdict != Verdict::Unsupported;
+    if (fails && shares_code(*target, blamed) && !contains(finding.affected, target->full_name()))
+      finding.affected.push_back(target->full_name());
+  }
+}
+
+}  // namespace spvhunt

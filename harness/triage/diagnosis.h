@@ -1,0 +1,39 @@
+// From a failure to a small case, its culprit and its trigger.
+#pragma once
+
+#include "corpus/store/finding.h"
+#include "harness/reducer/reducer.h"
+
+namespace spvhunt {
+
+struct Failure {
+  Route route;
+  Case test;
+  Judgement judgement;
+  RepeatRate rate{1, 1};
+};
+
+// The verdict on a variant of a case. `Unsupported` unless the variant is legal and, if the
+// reference can run it at all, defined.
+Judgement try_variant(Runner& runner, const Route& route, const Case& variant);
+// The trigger's rewrite applies to the case and makes it pass.
+bool is_cured_by(Runner& runner, const Route& route, const Case& test,
+                 std::span<const Trigger> triggers);
+
+// Repeats a failure that the runner has just seen, in fresh workers, and leaves out the stages
+// that it does not need. Nothing when it does not repeat.
+std::optional<Failure> confirm(Runner& runner, Failure failure);
+
+// Candidates must also fail with the `known` triggers rewritten, so it cannot drift into a known
+// bug. The failure becomes that of the reduced case.
+Reduction reduce_failure(std::span<Runner* const> runners, Failure& failure,
+                         std::span<const Trigger> known, ReduceOptions options = {});
+
+// All of a finding that one failure tells. Unless it is reduced, no experiments are made.
+Finding describe(Runner& runner, const Failure& failure, bool is_reduced,
+                 std::span<const Trigger> known);
+
+// Runs the case on every installed target, and notes which of them have the same bug.
+void add_sightings(Runner& runner, const Failure& reduced, Finding& finding);
+
+}  // namespace spvhunt

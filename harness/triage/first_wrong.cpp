@@ -1,0 +1,101 @@
+#include "harness/triage/first_wrong.h"
+
+#include <fmt/format.h>
+
+#include "harness/reducer/probe.h"
+#include "oracles/tools/assembly.h"
+#include "spirv/module/operands.h"
+#include "spirv/module/outline.h"
+#include "spirv/semantics/integer.h"
+
+namespace spvhunt {
+namespace {
+
+Subject recorded(const Case& test, std::vector<Difference> wrong) {
+  return {test, interpret(test, {.record = true}), std::move(wrong)};
+}
+
+std::string value_text(Type type, const std::vector<uint64_t>& leaves) {
+  std::vector<std::string> parts;
+  for_each_leaf(type, 0, [&](Type leaf, uint32_t /*offset*/) {
+    const Int value{leaves[parts.size()], leaf->width};
+    parts.push_back(leaf->is_boolean() ? (value.bits != 0 ? "true" : "false")
+                    : leaf->is_signed  ? std::to_string(value.as_signed())
+                                       : std::to_string(value.bits));
+  });
+  return type->is_scalar() ? parts[0] : fmt::format("({})", fmt::join(parts, ", "));
+}
+
+WrongInstruction explain(const Subject& subject, uint32_t shader, size_t position) {
+  const Module& module = subject.test.shaders[shader].module;
+  const Outline outline(module);
+  const TypeTable types(module);
+  const std::vector<std::string> lines = disassemble_each(module);
+  const auto text_of = [&](Id id) -> std::string {
+    const auto& values = subject.outcome.traces[shader].values;
+    const auto seen = values.find(id);
+    const Type type = types[outline.type_id_of(id)];
+    if (seen == values.end() || !is_discrete(type)) return "";
+    return value_text(type, seen->second.first) + (seen->second.varies ? " the first time" : "");
+  };
+  const Instruction& instruction = module.instructions[position];
+  WrongInstruction wrong{shader, position, lines[position], {}, text_of(instruction.result)};
+  for_each_id(instruction, [&](Id id) {
+    const std::string& line = lines[outline.position_of(id)];
+    if (const std::string value = text_of(id); !value.empty())
+      wrong.operands.push_back(fmt::format("{} = {}", line.substr(0, line.find(' ')), value));
+  });
+  return wrong;
+}
+
+}  // namespace
+
+std::optional<WrongInstruction> find_first_wrong(Runner& runner, const Failure& failure) {
+  const Subject subject = recorded(failure.test, {});
+  const std::optional<Probe> probe = make_probe(subject, 0);
+  if (!probe) return std::nullopt;
+  const Subject probed =
+      recorded(probe->test, try_variant(runner, failure.route, probe->test).differences);
+
+  const auto order = [&](const Difference& each) {
+    const Writer& writer = probed.outcome.buffer_traces[each.buffer].writers[each.word * 4];
+    return std::pair(writer.time, writer.position);
+  };
+  const Difference* first = nullptr;
+  for (const Difference& each : probed.wrong)
+    if (probe->watch_at(each) != nullptr &&
+        each.word * 4 < std::ssize(probe->test.buffers[each.buffer].bytes) &&
+        order(each).second != 0 && (first == nullptr || order(each) < order(*first)))
+      first = &each;
+  if (first == nullptr) return std::nullopt;
+
+  const Probe::Watch& watch = *probe->watch_at(*first);
+  const Module& module = failure.test.shaders[0].module;
+  const Outline outline(module);
+  const TypeTable types(module);
+  const Type type = types[outline.type_id_of(watch.id)];
+  WrongInstruction wrong = explain(subject, 0, outline.position_of(watch.id));
+  const auto text_of = [&](uint32_t bits) {
+    const std::string part =
+        type->width == 64
+            ? fmt::format("{:#010x} in the {} half", bits, watch.shift != 0 ? "upper" : "lower")
+            : value_text(type->scalar(), {bits & low_bits(type->width)});
+    return type->is_vector() ? fmt::format("{} in component {}", part, watch.component) : part;
+  };
+  wrong.expected = text_of(first->expected);
+  wrong.actual = text_of(first->actual);
+  return wrong;
+}
+
+WrongInstruction explain_instruction(const Case& test, uint32_t shader, size_t position) {
+  return explain(recorded(test, {}), shader, position);
+}
+
+std::optional<WrongInstruction> explain_wrong_store(const Failure& failure) {
+  const Subject subject = recorded(failure.test, failure.judgement.differences);
+  const std::vector<Writer> writers = subject.wrong_writers();
+  if (writers.empty()) return std::nullopt;
+  return explain(subject, writers[0].shader, writers[0].position);
+}
+
+}  // namespace spvhunt

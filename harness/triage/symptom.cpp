@@ -1,0 +1,94 @@
+#include "harness/triage/symptom.h"
+
+#include <fmt/format.h>
+
+#include <regex>
+#include <sstream>
+
+#include "oracles/worker/stack.h"
+
+namespace spvhunt {
+namespace {
+
+constexpr size_t max_line_length = 400;
+
+std::vector<std::string> lines_of(const std::string& text) {
+  std::vector<std::string> lines;
+  std::istringstream stream(text);
+  for (std::string line; std::getline(stream >> std::ws, line);)
+    lines.push_back(line.substr(0, max_line_length));
+  return lines;
+}
+
+const std::string* first_line_with(const std::vector<std::string>& lines,
+                                   std::initializer_list<const char*> marks) {
+  for (const char* mark : marks)
+    for (const std::string& line : lines)
+      if (line.find(mark) != std::string::npos) return &line;
+  return nullptr;
+}
+
+std::string normalised(std::string line) {
+  static const std::pair<std::regex, const char*> rules[] = {
+      {std::regex(R"(^.*ERROR: \S*:\d+: |^error: (line \d+: )?)"), ""},
+      {std::regex(R"(/[^\s:'"]*/)"), ""},
+      {std::regex(R"('?\d+\[%\w+\]'?|%\w+|\b_\d\w*)"), "%"},
+      {std::regex(R"(' ?(temp|const|global|in|inout|layout|uniform|buffer|specialization)[^']*')"),
+       "T"},
+      {std::regex(R"(0x[0-9a-fA-F]+|\d+)"), "#"},
+      {std::regex(R"(\s+)"), " "},
+      {std::regex(R"(^ | $)"), ""},
+  };
+  for (const auto& [pattern, with] : rules) line = std::regex_replace(line, pattern, with);
+  return line;
+}
+
+// Frames that every abort and every bad pointer passed to the C library have.
+bool is_runtime(const StackFrame& frame) {
+  constexpr std::string_view libraries[] = {"libc.so",  "libstdc++",  "libgcc",  "libasan",
+                                            "libubsan", "libpthread", "ld-linux"};
+  return std::ranges::any_of(
+      libraries, [&](std::string_view name) { return frame.library.starts_with(name); });
+}
+
+std::string crash_symptom(const Judgement& crash) {
+  const std::vector<std::string> lines = lines_of(crash.message);
+  if (const std::string* line =
+          first_line_with(lines, {"Assertion", "ASSERT", "SUMMARY:", "LLVM ERROR", "UNREACHABLE",
+                                  "used more than", "VK_ERROR"}))
+    return normalised(line->substr(line->starts_with("spvhunt: ") ? 9 : 0));
+  std::vector<std::string> frames;
+  for (const StackFrame& frame : crash.stack) {
+    const std::string name = frame.function.empty() ? to_string(frame) : frame.function;
+    if (frames.size() < 3 && !is_runtime(frame) && !contains(frames, name)) frames.push_back(name);
+  }
+  const std::string signal = crash.signal != 0 ? signal_name(crash.signal) : "exit";
+  if (!frames.empty()) return fmt::format("{} in {}", signal, fmt::join(frames, " < "));
+  return fmt::format("{} during \"{}\" {}", signal, crash.activity,
+                     lines.empty() ? "" : normalised(lines.back()));
+}
+
+std::string message_symptom(const std::string& message) {
+  const std::vector<std::string> lines = lines_of(message);
+  if (lines.empty()) return "no message";
+  const std::string* telling = first_line_with(lines, {"ERROR:", "error:"});
+  // An exit status alone says less than what the command printed.
+  if (telling == nullptr)
+    telling = &lines[lines.size() > 1 && lines[0].starts_with("exit status") ? 1 : 0];
+  return normalised(*telling);
+}
+
+}  // namespace
+
+std::string symptom_of(const Judgement& failure) {
+  if (failure.verdict == Verdict::Crash) return crash_symptom(failure);
+  if (is_miscompilation(failure.verdict) || failure.verdict == Verdict::Hang) return "";
+  return message_symptom(failure.message);
+}
+
+std::string signature_of(const Judgement& failure) {
+  return fmt::format("{}|{}|{}", failure.blame->name, to_string(failure.verdict),
+                     symptom_of(failure));
+}
+
+}  // namespace spvhunt

@@ -1,0 +1,20 @@
+// Telling failures apart by what they show.
+#pragma once
+
+#include "oracles/routes/judgement.h"
+
+namespace spvhunt {
+
+// Wrong results and introduced undefined behaviour show nothing of their cause.
+inline bool is_miscompilation(Verdict verdict) {
+  return verdict == Verdict::WrongResult || verdict == Verdict::IntroducedUb;
+}
+
+// A crash's assertion or top frames, or a message without its ids and numbers. Empty for a
+// miscompilation or a hang.
+std::string symptom_of(const Judgement& failure);
+
+// The component, the verdict and the symptom.
+std::string signature_of(const Judgement& failure);
+
+}  // namespace spvhunt

@@ -1,0 +1,186 @@
+#include "harness/triage/triage.h"
+
+#include <fmt/core.h>
+
+#include "corpus/cases/case_folder.h"
+#include "harness/steering/shape.h"
+#include "harness/steering/steer.h"
+#include "harness/triage/symptom.h"
+
+namespace spvhunt {
+namespace {
+
+// After this many ways into one opcode's bug, steering stops asking where the operands come from.
+constexpr ptrdiff_t triggers_before_widening = 3;
+
+// A failure on a route through glslang may be blamed on either.
+std::string component(const std::string& blame) { return blame == "glslang" ? "cross" : blame; }
+
+bool is_same_kind(const Finding& a, const Finding& b) {
+  return component(a.blame) == component(b.blame) &&
+         (a.verdict == b.verdict || (is_miscompilation(a.verdict) && is_miscompilation(b.verdict)));
+}
+
+// SwiftShader runs spirv-opt on each module, and a bug there is spirv-opt's.
+std::optional<Failure> in_embedded_tool(Runner& runner, const Failure& failure) {
+  const Judgement& seen = failure.judgement;
+  const Target* tool =
+      seen.blame->embeds.empty() ? nullptr : runner.catalog().lookup(seen.blame->embeds);
+  if (tool == nullptr) return std::nullopt;
+  Failure inner{route_for(*tool, runner.catalog()), failure.test};
+  inner.judgement = try_variant(runner, inner.route, inner.test);
+  const bool is_same =
+      inner.judgement.verdict == Verdict::WrongResult && seen.verdict == Verdict::WrongResult
+          ? inner.judgement.differences == seen.differences || !inner.judgement.message.empty()
+          : inner.judgement.failed();
+  return is_same ? std::optional(std::move(inner)) : std::nullopt;
+}
+
+void reduce_or_throw(Runner& runner, Failure& failure, std::span<const Trigger> known) {
+  Runner* const runners[] = {&runner};
+  if (!reduce_failure(runners, failure, known).complete) throw Interrupted();
+}
+
+template <class Item>
+bool add_once(std::vector<Item>& items, const Item& item) {
+  if (contains(items, item)) return false;
+  items.push_back(item);
+  return true;
+}
+
+}  // namespace
+
+KnownFinding Triage::recognise(Runner& runner, Failure& failure) const {
+  if (KnownFinding known = knowledge_.with_signature(signature_of(failure.judgement));
+      known && (!reduces_ || known->is_reduced))
+    return known;
+  if (!symptom_of(failure.judgement).empty() || failure.judgement.verdict == Verdict::Hang)
+    return nullptr;
+
+  std::vector<KnownFinding> suspects = knowledge_.on(failure.route);
+  std::erase_if(suspects,
+                [&](const KnownFinding& each) { return !steer(failure.test, each->triggers); });
+  if (suspects.empty()) return nullptr;
+  Case without = steer(failure.test, triggers_of(knowledge_.on(failure.route))).value();
+  Judgement seen = try_variant(runner, failure.route, without);
+  if (seen.failed()) {
+    failure.test = std::move(without);
+    failure.judgement = std::move(seen);
+    return symptom_of(failure.judgement).empty() ? nullptr : recognise(runner, failure);
+  }
+  if (seen.verdict != Verdict::Pass) return nullptr;
+
+  // The last trigger that has to go before it passes is one that it fails by.
+  std::ranges::stable_sort(suspects, std::greater(),
+                           [](const KnownFinding& each) { return each->hits; });
+  size_t fails = 0;
+  for (size_t passes = suspects.size(); passes - fails > 1;) {
+    const size_t middle = fails == 0 ? 1 : (fails + passes) / 2;
+    const bool cured = is_cured_by(runner, failure.route, failure.test,
+                                   triggers_of(std::span(suspects).first(middle)));
+    (cured ? passes : fails) = middle;
+  }
+  return suspects[fails];
+}
+
+Filed Triage::file(Runner& runner, Failure failure, IsFrequent is_frequent) {
+  if (reduces_ && !*failure.judgement.blame->retired)
+    return file_reduced(runner, std::move(failure), is_frequent);
+  Finding finding = describe(runner, failure, false, {});
+  const std::scoped_lock lock(grouping_);
+  if (KnownFinding known = knowledge_.with_signature(finding.signatures[0])) return {known};
+  return {knowledge_.add(std::move(finding), failure.test, failure.test), true};
+}
+
+Filed Triage::file_reduced(Runner& runner, Failure failure, IsFrequent is_frequent) {
+  const Case original = failure.test;
+  const std::string found_on = failure.route.stages[failure.judgement.blamed_stage]->full_name();
+  std::vector<Trigger> known = triggers_of(knowledge_.on(failure.route));
+  reduce_or_throw(runner, failure, known);
+  if (std::optional<Failure> inner = in_embedded_tool(runner, failure)) {
+    failure = std::move(*inner);
+    reduce_or_throw(runner, failure, known);
+  }
+  failure.test.history.push_back("reduced on " + failure.route.full_name());
+  Finding finding = describe(runner, failure, true, known);
+  add_once(finding.affected, found_on);
+
+  const std::scoped_lock lock(grouping_);
+  if (const KnownFinding twin = find_twin(runner, failure, finding))
+    return {absorb(*twin, failure, finding, is_frequent(twin->id))};
+  add_sightings(runner, failure, finding);
+  // Another bug may show the same signature, in a version that does not have the first.
+  while (std::ranges::count(knowledge_.all(), finding.id,
+                            [](const KnownFinding& each) { return each->id; }) != 0)
+    finding.id = fmt::format("{:08x}", digest(finding.id) >> 32);
+  is_frequent(finding.id);
+  return {knowledge_.add(std::move(finding), failure.test, original), true};
+}
+
+KnownFinding Triage::find_twin(Runner& runner, const Failure& reduced,
+                               const Finding& finding) const {
+  if (!symptom_of(reduced.judgement).empty())
+    if (KnownFinding known = knowledge_.with_signature(finding.signatures[0])) return known;
+
+  std::optional<Failure> unguarded;
+  for (const KnownFinding& known : knowledge_.all()) {
+    if (!is_same_kind(*known, finding) || !known->is_reduced) continue;
+    const bool same_opcode =
+        !finding.triggers.empty() &&
+        std::ranges::count(known->triggers, finding.triggers[0].opcode, &Trigger::opcode) != 0;
+    const bool both_untriggered =
+        finding.triggers.empty() && known->triggers.empty() && known->pass == finding.pass;
+    if (!same_opcode && !both_untriggered && !contains(known->signatures, finding.signatures[0]))
+      continue;
+    const Case known_case = load_case(knowledge_.store().case_of(*known));
+    if (!contains(known->affected, finding.affected[0]) &&
+        !try_variant(runner, reduced.route, known_case).failed())
+      continue;
+    if (contains(known->signatures, finding.signatures[0])) return known;
+
+    if (both_untriggered) {
+      const Shape ours = shape_of(reduced.test, {});
+      const Shape theirs = shape_of(known_case, {});
+      if (symptom_of(reduced.judgement).empty() &&
+          (has_all_of(ours, theirs) || has_all_of(theirs, ours)))
+        return known;
+      continue;
+    }
+    if (is_cured_by(runner, reduced.route, reduced.test, known->triggers) ||
+        is_cured_by(runner, reduced.route, known_case, finding.triggers))
+      return known;
+    // Its operands may be what the known trigger names, by a way that steering did not see.
+    if (!unguarded) reduce_or_throw(runner, unguarded.emplace(reduced), {});
+    std::vector<Trigger> wide;
+    std::ranges::transform(known->triggers, std::back_inserter(wide), widened);
+    if (is_cured_by(runner, reduced.route, reduced.test, wide) &&
+        is_cured_by(runner, reduced.route, unguarded->test, known->triggers))
+      return known;
+  }
+  return nullptr;
+}
+
+KnownFinding Triage::absorb(const Finding& twin, const Failure& reduced, const Finding& again,
+                            bool is_frequent) {
+  const bool is_better =
+      !twin.is_reduced || (again.instructions < twin.instructions && again.route == twin.route &&
+                           again.verdict == twin.verdict);
+  if (is_better) replace_case(reduced.test, knowledge_.store().case_of(twin));
+  return knowledge_.update(twin.id, [&](Finding& known) {
+    bool learned = false;
+    add_once(known.signatures, again.signatures[0]);
+    for (const std::string& target : again.affected) learned |= add_once(known.affected, target);
+    for (const Trigger& trigger : again.triggers) {
+      learned |= add_once(known.triggers, trigger);
+      if (std::ranges::count(known.triggers, trigger.opcode, &Trigger::opcode) >=
+          triggers_before_widening)
+        learned |= add_once(known.triggers, widened(trigger));
+    }
+    const Shape shape = shape_of(reduced.test, reduced.test.opt_passes);
+    if (is_frequent && !shape.empty() && (!learned || known.triggers.size() > 8))
+      add_once(known.avoided_shapes, shape);
+    if (is_better) known.take_case_from(again);
+  });
+}
+
+}  // namespace spvhunt

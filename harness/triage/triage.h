@@ -1,0 +1,41 @@
+// Decides whether a failure is a known bug or a new one, and files it.
+#pragma once
+
+#include "harness/triage/diagnosis.h"
+#include "harness/triage/knowledge.h"
+
+namespace spvhunt {
+
+struct Filed {
+  KnownFinding finding;
+  bool is_new = false;
+};
+
+// Told of each finding that a reduction ends in. Says whether that happens often enough to keep
+// whole cases off its routes.
+using IsFrequent = absl::FunctionRef<bool(const std::string& id)>;
+
+class Triage {
+ public:
+  Triage(Knowledge& knowledge, bool reduces) : knowledge_(knowledge), reduces_(reduces) {}
+
+  // Without a reduction: by its symptom, or by which known trigger it cannot fail without. When it
+  // fails without any of them, the failure becomes that of the case without them.
+  KnownFinding recognise(Runner& runner, Failure& failure) const;
+
+  // Reduces and groups a confirmed failure. For a known bug, learns what steering missed.
+  Filed file(Runner& runner, Failure failure, IsFrequent is_frequent);
+
+ private:
+  Filed file_reduced(Runner& runner, Failure failure, IsFrequent is_frequent);
+  KnownFinding find_twin(Runner& runner, const Failure& reduced, const Finding& finding) const;
+  KnownFinding absorb(const Finding& twin, const Failure& reduced, const Finding& again,
+                      bool is_frequent);
+
+  Knowledge& knowledge_;
+  bool reduces_;
+  // Two threads with one bug must not both find that it has no twin.
+  std::mutex grouping_;
+};
+
+}  // namespace spvhunt
