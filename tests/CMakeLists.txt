@@ -7,5 +7,9 @@ add_executable(spvhunt_tests ${sources})
 # Test bodies gain nothing from the optimizer, and take most of the build's time with it.
 target_compile_options(spvhunt_tests PRIVATE -O0)
 target_compile_definitions(spvhunt_tests PRIVATE SPVHUNT_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
-target_link_libraries(spvhunt_tests PRIVATE spvhunt_oracles GTest::gtest GTest::gmock)
+target_link_libraries(spvhunt_tests PRIVATE spvhunt_harness GTest::gtest GTest::gmock)
 gtest_discover_tests(spvhunt_tests DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60)
+
+# Tests of the command line run the real program, and the test tools in tests/programs/.
+add_dependencies(spvhunt_tests spvhunt)
+target_compile_definitions(spvhunt_tests PRIVATE SPVHUNT_BINARY_DIR="${PROJECT_BINARY_DIR}")

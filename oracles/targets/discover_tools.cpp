@@ -14,7 +14,7 @@ namespace {
 std::string output_of(const std::string& command) {
   const TemporaryFolder folder;
   const Reply reply =
-      Worker().call(RunCommand{"(" + command + ") >{out} || true", {}, folder.path(), "in"});
+      Worker().call(RunCommand{"(" + command + ") >{out} 2>&1 || true", {}, folder.path(), "in"});
   const auto* finished = std::get_if<Finished>(&reply);
   return finished != nullptr ? std::string(finished->outputs[0].begin(), finished->outputs[0].end())
                              : "";
@@ -50,7 +50,8 @@ std::string cross_release(const Path& prefix) {
       std::filesystem::exists(note) ? read_text(note)
       : prefix == "/usr" ? output_of("dpkg-query -W -f '${Version}' libspirv-cross-c-shared0")
                          : "";
-  return first_version_in(package.substr(package.find('+') + 1));
+  const std::string release = first_version_in(package.substr(package.find('+') + 1));
+  return release.ends_with(".0") ? release.substr(0, release.size() - 2) : release;
 }
 
 std::vector<Target> cross_libraries(const TargetOptions& options) {

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <regex>
 #include <spirv-tools/optimizer.hpp>
 #include <sstream>
 
@@ -50,7 +51,7 @@ std::string vulkan_environment(Version version) {
   return version == Version::V1_5 ? "vulkan1.2" : "vulkan1.3";
 }
 
-std::string spirv_tools_version() { return std::string(spvSoftwareVersionString()).substr(1); }
+std::string spirv_tools_version() { return spvSoftwareVersionString(); }
 
 Reply run_tool(const Validate& job) {
   enter_stage("validate");
@@ -94,9 +95,12 @@ Module assemble(std::string_view text, Version version) {
       [&](spv_message_level_t, const char*, const spv_position_t& where, const char* message) {
         error = fmt::format("line {}: {}", where.line + 1, message);
       });
+  // %0 is a good name, but no number that an id can keep.
+  const bool names_zero = std::regex_search(text.begin(), text.end(), std::regex(R"(%0\s{0,99}=)"));
   Words words;
   if (!tools.Assemble(text.data(), text.size(), &words,
-                      SPV_TEXT_TO_BINARY_OPTION_PRESERVE_NUMERIC_IDS))
+                      names_zero ? SPV_TEXT_TO_BINARY_OPTION_NONE
+                                 : SPV_TEXT_TO_BINARY_OPTION_PRESERVE_NUMERIC_IDS))
     throw BadInput(error);
   return parse_module(words);
 }
