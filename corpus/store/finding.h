@@ -9,7 +9,7 @@ namespace spvhunt {
 
 // The instructions that set a bug off, and an equivalent form of them that does not.
 struct Trigger {
-  std::string opcode;
+  std::string opcode;  // empty for any
   // All must hold for an instruction, such as "operand 1 is constant".
   std::vector<std::string> conditions;
   std::string rewrite;

@@ -153,9 +153,14 @@ Edits fewer_trimmings(const View& view) {
   return edits;
 }
 
+Case renumbered(Case test) {
+  for (Shader& shader : test.shaders) renumber(shader.module);
+  return test;
+}
+
 Case with_readable_names(Case test) {
+  test = renumbered(std::move(test));
   for (Shader& shader : test.shaders) {
-    renumber(shader.module);
     Editor editor(shader.module);
     std::map<Id, std::string> given;
     std::set<Id> named;

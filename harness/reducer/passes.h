@@ -67,6 +67,7 @@ Edits inline_calls(const View& view);
 Edits plainer_types(const View& view);
 Edits fewer_trimmings(const View& view);
 
+Case renumbered(Case test);
 // Renumbers the ids and names them after what they are.
 Case with_readable_names(Case test);
 

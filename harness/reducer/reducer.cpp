@@ -105,9 +105,11 @@ class Reducer {
     } while (run_each(polish, SIZE_MAX) || look_inside());
   }
 
+  // Names can show in a tool's message, and so change the failure.
   void name() {
-    Case named = with_readable_names(best_.test);
-    if (auto wrong = judge(*runners_[0], named)) adopt(std::move(named), std::move(*wrong));
+    for (Case tidier : {with_readable_names(best_.test), renumbered(best_.test)})
+      if (auto wrong = judge(*runners_[0], tidier))
+        return adopt(std::move(tidier), std::move(*wrong));
   }
 
   void adopt(Case test, std::vector<Difference> wrong) {

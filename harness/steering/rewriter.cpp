@@ -16,6 +16,35 @@ const Foldability& Rewriter::foldability() {
   return *foldability_;
 }
 
+const Flow& Rewriter::flow(const FunctionRange& function) {
+  return flows_.try_emplace(function.id, outline(), function).first->second;
+}
+
+bool Rewriter::has_loops() {
+  if (loops_) return !loops_->empty();
+  loops_.emplace();
+  for (const FunctionRange& function : outline().functions())
+    for (uint32_t header = 0; header < function.blocks.size(); ++header) {
+      if (function.blocks[header].continue_target == 0) continue;
+      const Flow& graph = flow(function);
+      const uint32_t merge = graph.index_of(function.blocks[header].merge);
+      for (uint32_t block = 0; block < function.blocks.size(); ++block)
+        if (graph.dominates(header, block) && !graph.dominates(merge, block))
+          (*loops_)[function.blocks[block].label].push_back(function.blocks[header].label);
+    }
+  for (auto& [label, headers] : *loops_) std::ranges::sort(headers);
+  return !loops_->empty();
+}
+
+const std::vector<Id>& Rewriter::loops_round(Id label) {
+  static const std::vector<Id> none;
+  return has_loops() && loops_->contains(label) ? loops_->at(label) : none;
+}
+
+void Rewriter::replace_operand(size_t position, Id old, Id with) {
+  for_each_id(editor_.change(position), [&](Id& id) { id = id == old ? with : id; });
+}
+
 Value Rewriter::zero(const FunctionRange& function, Type type) {
   if (const auto known = zeros_.find({function.id, type->id}); known != zeros_.end())
     return known->second;
@@ -64,6 +93,15 @@ Case Rewriter::finish() && {
   if (zero_buffer_.id != 0)
     add_buffer(result, shader_, zero_slot_, DescriptorKind::Uniform, {"zero", Bytes(16)});
   return result;
+}
+
+const std::vector<Rewrite>& all_rewrites() {
+  static const std::vector<Rewrite> all = [] {
+    std::vector<Rewrite> rewrites = flow_rewrites();
+    std::ranges::move(value_rewrites(), std::back_inserter(rewrites));
+    return rewrites;
+  }();
+  return all;
 }
 
 Values value_operands(const Editor& editor, size_t position) {

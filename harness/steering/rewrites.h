@@ -7,6 +7,7 @@
 #include "harness/steering/foldability.h"
 #include "spirv/assembler/editor.h"
 #include "spirv/case/case.h"
+#include "spirv/module/flow.h"
 
 namespace spvhunt {
 
@@ -25,33 +26,56 @@ class Rewriter {
   // The same value, by way of a zero that no compiler can know.
   Value hide(Code& code, size_t position, Value value);
   bool is_hidden(Id id) const { return hidden_.contains(id); }
+  Value zero(const FunctionRange& function, Type type);
+  void replace_operand(size_t position, Id old, Id with);
+  Type result_type(size_t position) const {
+    return editor_.value(editor_.at(position).result).type;
+  }
+
+  const Flow& flow(const FunctionRange& function);
+  bool has_loops();
+  // The headers of the loops that the block is in, sorted.
+  const std::vector<Id>& loops_round(Id label);
 
   Case finish() &&;
 
  private:
-  Value zero(const FunctionRange& function, Type type);
-
   const Case& test_;
   uint32_t shader_;
   std::set<Id>& hidden_;
   const std::set<std::string>& shunned_;
   Editor editor_;
   std::optional<Foldability> foldability_;
+  std::map<Id, Flow> flows_;
+  std::optional<std::map<Id, std::vector<Id>>> loops_;
   Pointer zero_buffer_;
   Slot zero_slot_;
   std::map<std::pair<Id, Id>, Value> zeros_;  // by function and type
+};
+
+using Condition = std::optional<std::string>;
+
+enum class Reach : uint8_t {
+  OwnInstruction,
+  // What it takes away is a cause by itself, whichever instruction has it.
+  AnyOpcode,
+  // It changes other instructions too, so no other rewrite may run beside it.
+  OtherInstructions,
 };
 
 struct Rewrite {
   std::string name;
   // What it takes away from that instruction, in words; nothing where it does not apply.
   // Empty when that is no more than the opcode.
-  std::function<std::optional<std::string>(Rewriter&, size_t position)> condition;
+  std::function<Condition(Rewriter&, size_t position)> condition;
   std::function<void(Rewriter&, size_t position)> apply;
+  Reach reach = Reach::OwnInstruction;
 };
 
 // The gentlest first: those that keep the opcode and its types.
 const std::vector<Rewrite>& all_rewrites();
+std::vector<Rewrite> flow_rewrites();
+std::vector<Rewrite> value_rewrites();
 
 // Each gives the instruction's result by other opcodes. None if we know no other way.
 using OtherForm = std::function<Value(Code&)>;

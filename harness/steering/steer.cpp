@@ -8,7 +8,7 @@ namespace spvhunt {
 namespace {
 
 // A rewrite may bring in an instruction that another trigger names.
-constexpr int max_rounds = 4;
+constexpr int max_rounds = 6;
 constexpr size_t max_sites_tried = 40;
 constexpr std::string_view other_opcodes = "use other opcodes";
 // No rewrite takes these away, but the reducer has tried to.
@@ -34,21 +34,27 @@ std::vector<std::string> lasting_traits(Rewriter& rewriter, size_t position) {
   return traits;
 }
 
+struct Rule {
+  const Trigger* trigger;
+  const Rewrite* rewrite;
+};
+
 // The first trigger that fits the instruction gives the rewrite.
-const Rewrite* rewrite_for(Rewriter& rewriter, size_t position,
-                           const std::vector<const Trigger*>& triggers) {
-  std::vector<std::string> traits = lasting_traits(rewriter, position);
-  std::vector<const Rewrite*> applicable;
-  for (const Rewrite& rewrite : all_rewrites())
-    if (std::optional<std::string> trait = rewrite.condition(rewriter, position)) {
-      traits.push_back(std::move(*trait));
-      applicable.push_back(&rewrite);
+const Rewrite* rewrite_for(Rewriter& rewriter, size_t position, const std::vector<Rule>& rules) {
+  std::vector<std::string> traits;
+  const auto holds = [&](const std::string& condition) {
+    if (traits.empty()) {
+      traits = lasting_traits(rewriter, position);
+      for (const Rewrite& each : all_rewrites())
+        traits.push_back(each.condition(rewriter, position).value_or(""));
     }
-  for (const Trigger* trigger : triggers) {
-    const Rewrite* rewrite = rewrite_named(trigger->rewrite);
-    if (contains(applicable, rewrite) &&
-        std::ranges::all_of(trigger->conditions,
-                            [&](const std::string& each) { return contains(traits, each); }))
+    return contains(traits, condition);
+  };
+  for (const auto& [trigger, rewrite] : rules) {
+    const Condition own = rewrite->condition(rewriter, position);
+    if (own && std::ranges::all_of(trigger->conditions, [&](const std::string& each) {
+          return each == own || holds(each);
+        }))
       return rewrite;
   }
   return nullptr;
@@ -65,6 +71,58 @@ std::string opcode_at(const Outline& outline, size_t position) {
   return name_of(outline.opcode_of(outline.module().instructions[position]));
 }
 
+using Site = std::pair<size_t, const Rewrite*>;
+
+std::vector<Site> find_sites(Rewriter& reader,
+                             const std::map<std::string, std::vector<Rule>>& rules) {
+  const Outline& outline = reader.outline();
+  std::vector<Site> sites;
+  for (size_t i = outline.code_start(); i < outline.module().instructions.size(); ++i)
+    for (const std::string& opcode : {std::string(), opcode_at(outline, i)}) {
+      const auto named = rules.find(opcode);
+      const Rewrite* rewrite =
+          named == rules.end() ? nullptr : rewrite_for(reader, i, named->second);
+      if (rewrite == nullptr) continue;
+      sites.emplace_back(i, rewrite);
+      break;
+    }
+  const auto alone = std::ranges::find(sites, Reach::OtherInstructions,
+                                       [](const Site& each) { return each.second->reach; });
+  if (alone != sites.end())
+    std::erase_if(sites, [only = alone->second](const Site& each) { return each.second != only; });
+  return sites;
+}
+
+// Hints, odd shapes and odd operands: a reduced case has one only because the bug needs it.
+bool is_telling(const Rewrite& rewrite) {
+  return rewrite.reach != Reach::OwnInstruction || rewrite.name == "drop the hint" ||
+         rewrite.name == "jump plainly";
+}
+
+std::optional<Learned> telling_trigger(const Case& reduced,
+                                       absl::FunctionRef<bool(const Case&)> passes) {
+  std::set<Id> none;
+  const std::set<std::string> nothing;
+  std::vector<Trigger> tried;
+  for (const Rewrite& rewrite : all_rewrites())
+    for (uint32_t shader = 0; is_telling(rewrite) && shader < reduced.shaders.size(); ++shader) {
+      Rewriter reader(reduced, shader, none, nothing);
+      for (size_t i = reader.outline().code_start();
+           i < reader.outline().module().instructions.size(); ++i) {
+        const Condition condition = rewrite.condition(reader, i);
+        if (!condition) continue;
+        const Trigger trigger{
+            rewrite.reach == Reach::AnyOpcode ? "" : opcode_at(reader.outline(), i),
+            {*condition},
+            rewrite.name};
+        if (contains(tried, trigger)) continue;
+        tried.push_back(trigger);
+        if (passes(steer(reduced, {&trigger, 1}).value())) return Learned{trigger, shader, i};
+      }
+    }
+  return std::nullopt;
+}
+
 // Nothing when no rewrite of that instruction makes the failure go away.
 std::optional<Trigger> trigger_at(const Case& reduced, uint32_t shader, size_t position,
                                   const std::set<std::string>& shunned,
@@ -73,7 +131,8 @@ std::optional<Trigger> trigger_at(const Case& reduced, uint32_t shader, size_t p
   Rewriter plain(reduced, shader, none, shunned);
   Trigger trigger{opcode_at(plain.outline(), position), lasting_traits(plain, position)};
   for (const Rewrite& rewrite : all_rewrites()) {
-    const std::optional<std::string> condition = rewrite.condition(plain, position);
+    const Condition condition =
+        is_telling(rewrite) ? std::nullopt : rewrite.condition(plain, position);
     if (!condition || (condition->empty() && !trigger.rewrite.empty())) continue;
     std::set<Id> hidden;
     Rewriter rewriter(reduced, shader, hidden, shunned);
@@ -102,8 +161,10 @@ bool is_plumbing(Op op) {
 
 std::optional<Case> steer(const Case& test, std::span<const Trigger> triggers) {
   if (triggers.empty()) return std::nullopt;
-  std::map<std::string, std::vector<const Trigger*>> by_opcode;
-  for (const Trigger& trigger : triggers) by_opcode[trigger.opcode].push_back(&trigger);
+  std::map<std::string, std::vector<Rule>> rules;
+  for (const Trigger& trigger : triggers)
+    if (const Rewrite* rewrite = rewrite_named(trigger.rewrite))
+      rules[trigger.opcode].push_back({&trigger, rewrite});
   const std::set<std::string> shunned = shunned_opcodes(triggers);
 
   std::optional<Case> steered;
@@ -113,12 +174,7 @@ std::optional<Case> steer(const Case& test, std::span<const Trigger> triggers) {
       const Case& current = steered ? *steered : test;
       // Asking whether a rewrite applies may declare types, so that is done on a copy.
       Rewriter reader(current, shader, hidden, shunned);
-      std::vector<std::pair<size_t, const Rewrite*>> sites;
-      const Outline& outline = reader.outline();
-      for (size_t i = outline.code_start(); i < outline.module().instructions.size(); ++i)
-        if (const auto named = by_opcode.find(opcode_at(outline, i)); named != by_opcode.end())
-          if (const Rewrite* rewrite = rewrite_for(reader, i, named->second))
-            sites.emplace_back(i, rewrite);
+      const std::vector<Site> sites = find_sites(reader, rules);
       if (sites.empty()) break;
       Rewriter rewriter(current, shader, hidden, shunned);
       for (const auto& [position, rewrite] : sites) rewrite->apply(rewriter, position);
@@ -131,31 +187,28 @@ std::optional<Case> steer(const Case& test, std::span<const Trigger> triggers) {
 std::optional<Learned> learn_trigger(const Case& reduced, std::span<const Trigger> known,
                                      const std::optional<WrongInstruction>& suspect,
                                      absl::FunctionRef<bool(const Case&)> passes) {
-  struct Site {
+  if (std::optional<Learned> learned = telling_trigger(reduced, passes)) return learned;
+  struct Candidate {
     int rank;
     uint32_t shader;
     size_t position;
   };
   // Of instructions that a bug needs together, the last is where they meet.
-  std::vector<Site> sites;
+  std::vector<Candidate> sites;
   for (uint32_t shader = 0; shader < reduced.shaders.size(); ++shader) {
     const Instructions& all = reduced.shaders[shader].module.instructions;
     for (size_t i = all.size(), first = Outline(reduced.shaders[shader].module).code_start();
          i-- > first;) {
       if (all[i].op == Op::OpLabel || all[i].op == Op::OpBranch) continue;
-      Instruction copy = all[i];
+
       const bool is_suspect = suspect && suspect->shader == shader && suspect->position == i;
-      sites.push_back({drop_hint(copy)        ? 0
-                       : is_suspect           ? 1
-                       : is_plumbing(copy.op) ? 3
-                                              : 2,
-                       shader, i});
+      sites.push_back({is_suspect ? 0 : is_plumbing(all[i].op) ? 2 : 1, shader, i});
     }
   }
-  std::ranges::stable_sort(sites, {}, &Site::rank);
+  std::ranges::stable_sort(sites, {}, &Candidate::rank);
   sites.resize(std::min(sites.size(), max_sites_tried));
   const std::set<std::string> shunned = shunned_opcodes(known);
-  for (const Site& site : sites)
+  for (const Candidate& site : sites)
     if (std::optional<Trigger> trigger =
             trigger_at(reduced, site.shader, site.position, shunned, passes))
       return Learned{std::move(*trigger), site.shader, site.position};
@@ -170,6 +223,7 @@ Trigger widened(Trigger trigger) {
 
 std::string to_string(const Trigger& trigger) {
   if (trigger.conditions.empty()) return trigger.opcode;
+  if (trigger.opcode.empty() || trigger.opcode == "OpLabel") return trigger.conditions[0];
   return fmt::format("{} ({})", trigger.opcode, fmt::join(trigger.conditions, ", "));
 }
 

@@ -10,7 +10,7 @@
 namespace spvhunt {
 namespace {
 
-constexpr size_t max_title_length = 150;
+constexpr size_t max_title_length = 160;
 
 const Target* optimizer_of(const Route& route) {
   const auto found = std::ranges::find(route.stages, Role::Optimizer, &Target::role);
@@ -30,13 +30,17 @@ std::string blamed_pass(Runner& runner, const Failure& failure) {
   return "";
 }
 
-// SPIRV-Cross's GLSL is judged through glslang. If another glslang gets it right, the GLSL is.
+// SPIRV-Cross's GLSL is judged through glslang. It is right if it gives the right result in another
+// glslang, or when glslang cannot fold its constants.
 bool is_glslangs_fault(Runner& runner, const Failure& failure) {
-  return std::ranges::any_of(runner.catalog().with_role(Role::Glslang), [&](const Target* other) {
-    if (other->is_newest) return false;
-    runner.use_glslang(other);
+  std::vector<Runner::GlslCompiler> ways;
+  if (is_miscompilation(failure.judgement.verdict)) ways.push_back({.folds_constants = false});
+  for (const Target* other : runner.catalog().with_role(Role::Glslang))
+    if (!other->is_newest) ways.push_back({other});
+  return std::ranges::any_of(ways, [&](const Runner::GlslCompiler& way) {
+    runner.use_compiler(way);
     const Verdict verdict = try_variant(runner, failure.route, failure.test).verdict;
-    runner.use_glslang(nullptr);
+    runner.use_compiler({});
     return verdict == Verdict::Pass;
   });
 }
@@ -185,9 +189,7 @@ Finding describe(Runner& runner, const Failure& failure, bool is_reduced,
   }
   const std::string symptom = symptom_of(seen);
   finding.title =
-      title_of(finding, symptom,
-               symptom.empty() || finding.triggers.empty() ? (symptom.empty() ? cause : "")
-                                                           : finding.triggers[0].opcode);
+      title_of(finding, symptom, symptom.empty() || !finding.triggers.empty() ? cause : "");
   if (!is_reduced) finding.title += " (not reduced)";
   finding.signatures = {signature_of(seen) + (symptom.empty() ? cause : "")};
   finding.id = fmt::format("{:08x}", digest(finding.signatures[0]) >> 32);

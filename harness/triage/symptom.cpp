@@ -43,12 +43,14 @@ std::string normalised(std::string line) {
   return line;
 }
 
-// Frames that every abort and every bad pointer passed to the C library have.
+// Frames of the C and C++ libraries, which unrelated crashes share.
+
 bool is_runtime(const StackFrame& frame) {
   constexpr std::string_view libraries[] = {"libc.so",  "libstdc++",  "libgcc",  "libasan",
                                             "libubsan", "libpthread", "ld-linux"};
-  return std::ranges::any_of(
-      libraries, [&](std::string_view name) { return frame.library.starts_with(name); });
+  return frame.function.find("std::") != std::string::npos ||
+         std::ranges::any_of(
+             libraries, [&](std::string_view name) { return frame.library.starts_with(name); });
 }
 
 std::string crash_symptom(const Judgement& crash) {

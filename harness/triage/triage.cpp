@@ -96,6 +96,8 @@ Filed Triage::file_reduced(Runner& runner, Failure failure, IsFrequent is_freque
   const Case original = failure.test;
   const std::string found_on = failure.route.stages[failure.judgement.blamed_stage]->full_name();
   std::vector<Trigger> known = triggers_of(knowledge_.on(failure.route));
+  // Another thread may just have found this bug; no candidate would then get past its trigger.
+  if (is_cured_by(runner, failure.route, failure.test, known)) known.clear();
   reduce_or_throw(runner, failure, known);
   if (std::optional<Failure> inner = in_embedded_tool(runner, failure)) {
     failure = std::move(*inner);

@@ -4,6 +4,7 @@
 
 #include "oracles/routes/legality.h"
 #include "oracles/targets/support.h"
+#include "oracles/tools/glsl_text.h"
 #include "spirv/module/binary.h"
 #include "spirv/support/errors.h"
 
@@ -59,8 +60,8 @@ bool is_same_failure(const Judgement& a, const Judgement& b) {
 
 }  // namespace
 
-void Runner::use_glslang(const Target* glslang) {
-  glslang_ = glslang;
+void Runner::use_compiler(const GlslCompiler& compiler) {
+  compiler_ = compiler;
   translated_ = {};
 }
 
@@ -97,7 +98,9 @@ Judgement Runner::translate_module(const Target& tool, Case& test, uint32_t shad
     artifacts.push_back({fmt::format("{}.{}.comp", tool.name, name), glsl});
     author = &glslang();
     test.pipelines[shader].entry = "main";
-    reply = toolbox_.compile_glsl(*author, {glsl.begin(), glsl.end()},
+    const std::string source(glsl.begin(), glsl.end());
+    reply = toolbox_.compile_glsl(*author,
+                                  compiler_.folds_constants ? source : with_literals_hidden(source),
                                   std::max(module.version, Version::V1_3), limits);
     judgement = judge(*author, reply);
     if (judgement.verdict == Verdict::Rejected)

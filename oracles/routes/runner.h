@@ -24,8 +24,12 @@ class Runner {
   Catalog& catalog() const { return toolbox_.catalog(); }
   // After this, calls throw Interrupted.
   void set_deadline(Clock::time_point deadline) { deadline_ = deadline; }
-  // For SPIRV-Cross's output. Null stands for the newest.
-  void use_glslang(const Target* glslang);
+  // How SPIRV-Cross's output gets back to SPIR-V.
+  struct GlslCompiler {
+    const Target* glslang = nullptr;  // null for the newest
+    bool folds_constants = true;
+  };
+  void use_compiler(const GlslCompiler& compiler);
   std::optional<std::string> why_illegal(const Case& test);
 
   // The case must be legal. Unless `reference` is defined, results go uncompared and no GPU is
@@ -51,7 +55,7 @@ class Runner {
   };
 
   const Target& glslang() const {
-    return glslang_ != nullptr ? *glslang_ : catalog().find("glslang");
+    return compiler_.glslang != nullptr ? *compiler_.glslang : catalog().find("glslang");
   }
   Limits limits_for(const Target& target, const Case& test, const Outcome& reference) const;
   void restart(const Route& route);
@@ -62,7 +66,7 @@ class Runner {
 
   Toolbox toolbox_;
   Clock::time_point deadline_ = Clock::time_point::max();
-  const Target* glslang_ = nullptr;
+  GlslCompiler compiler_;
   Patience patience_ = Patience::Usual;
   // Routes that start alike, such as cross+ref and cross+lavapipe, share the work.
   std::pair<const Target*, uint64_t> translated_{};

@@ -94,6 +94,8 @@ std::optional<std::string> beyond_glsl(const Module& module) {
   if (contains(capabilities_of(module), Capability::VariablePointersStorageBuffer) ||
       contains(capabilities_of(module), Capability::VariablePointers))
     return "GLSL has no variable pointers";
+  if (std::ranges::any_of(module.instructions, &Instruction::wide_literals))
+    return "GLSL has no switch on 64 bits";
   return std::nullopt;
 }
 

@@ -1,14 +1,13 @@
-#include "harness/steering/rewrites.h"
+// Rewrites of one instruction's operands, types or opcode.
 
 #include <fmt/core.h>
 
+#include "harness/steering/rewrites.h"
 #include "spirv/module/operands.h"
 #include "spirv/semantics/operation.h"
 
 namespace spvhunt {
 namespace {
-
-using Condition = std::optional<std::string>;
 
 // Where in the instruction's words the operand is, counting those that could be hidden.
 std::optional<size_t> hideable(Rewriter& r, size_t position, size_t number) {
@@ -60,41 +59,8 @@ void hide_operand(Rewriter& r, size_t position, size_t number) {
   });
 }
 
-// The operand that holds a hint, when one is set.
-std::optional<size_t> hint_place(const Instruction& instruction) {
-  size_t place = 0;
-  switch (instruction.op) {
-    case Op::OpLoad:
-    case Op::OpSelectionMerge: place = 1; break;
-    case Op::OpStore:
-    case Op::OpLoopMerge: place = 2; break;
-    case Op::OpFunction: break;
-    default: return std::nullopt;
-  }
-  return place < instruction.operands.size() && instruction.operands[place] != 0
-             ? std::optional(place)
-             : std::nullopt;
-}
-
-Condition hint(Rewriter& r, size_t position) {
-  const Instruction& instruction = r.editor().at(position);
-  const std::optional<size_t> place = hint_place(instruction);
-  if (!place) return std::nullopt;
-  std::string text = "has";
-  walk_operands(instruction, [&](const OperandView& operand) {
-    if (operand.position != *place) return;
-    for_each_enumerant(*operand.kind, instruction.operands[*place],
-                       [&](const Enumerant& bit) { text += fmt::format(" {}", bit.name); });
-  });
-  return text;
-}
-
 const Operation* operation_at(Rewriter& r, size_t position) {
   return find_operation(r.outline().opcode_of(r.editor().at(position)));
-}
-
-Type result_type(Rewriter& r, size_t position) {
-  return r.editor().value(r.editor().at(position).result).type;
 }
 
 // The types that an operation would have with `change` applied to each of its integer types: the
@@ -103,7 +69,7 @@ std::optional<std::vector<Type>> retyped(Rewriter& r, size_t position,
                                          absl::FunctionRef<Type(Type)> change) {
   const Operation* operation = operation_at(r, position);
   if (operation == nullptr || operation->typing.gives_pair()) return std::nullopt;
-  std::vector<Type> before{result_type(r, position)};
+  std::vector<Type> before{r.result_type(position)};
   for (const Value& operand : value_operands(r.editor(), position)) before.push_back(operand.type);
   std::vector<Type> after = before;
   for (Type& type : after)
@@ -132,7 +98,7 @@ Rewrite retyping(std::string name, const std::string& condition,
                 operands[i] =
                     code.convert(operands[i], after[i + 1],
                                  reads_signed(opcode) ? Signedness::Signed : Signedness::Unsigned);
-              return code.convert(code.apply(opcode, after[0], operands), result_type(r, position));
+              return code.convert(code.apply(opcode, after[0], operands), r.result_type(position));
             });
           }};
 }
@@ -140,58 +106,16 @@ Rewrite retyping(std::string name, const std::string& condition,
 Condition on_vectors(Rewriter& r, size_t position) {
   const bool applies =
       operation_at(r, position) != nullptr || r.editor().at(position).op == Op::OpSelect;
-  return applies && result_type(r, position)->is_vector() ? Condition("on vectors") : std::nullopt;
+  return applies && r.result_type(position)->is_vector() ? Condition("on vectors") : std::nullopt;
 }
 
 void scalarize(Rewriter& r, size_t position) {
-  const Type type = result_type(r, position);
+  const Type type = r.result_type(position);
   r.editor().recompute(position, [&](Code& code) {
     Values parts;
     for (uint32_t i = 0; i < type->count; ++i)
       parts.push_back(one_component(r.editor(), code, position, i));
     return code.construct(type, parts);
-  });
-}
-
-Condition phi_kind(Rewriter& r, size_t position) {
-  const Instruction& phi = r.editor().at(position);
-  if (phi.op != Op::OpPhi || result_type(r, position)->is_pointer()) return std::nullopt;
-  const BlockRange& block = *r.outline().block_at(position);
-  if (block.continue_target != 0) return "in a loop header";
-  for (const BlockRange& header : r.outline().function_at(position)->blocks) {
-    if (header.continue_target == block.label) return "in a continue target";
-    if (header.merge != block.label) continue;
-    if (header.continue_target != 0) return "after a loop";
-    return r.editor().at(header.last).op == Op::OpSwitch ? "after a switch" : "after an if";
-  }
-  return phi.operands.size() == 2 ? "with one input" : "in no merge block";
-}
-
-void phi_to_variable(Rewriter& r, size_t position) {
-  Editor& editor = r.editor();
-  const Instruction& phi = editor.at(position);
-  const Pointer variable =
-      editor.add_variable(*r.outline().function_at(position), result_type(r, position));
-  for (size_t i = 0; i < phi.operands.size(); i += 2)
-    editor.insert_before(r.outline().block(phi.operands[i + 1])->last,
-                         [&](Code& code) { code.store(variable, editor.value(phi.operands[i])); });
-  editor.remove(position);
-  editor.insert_after(position,
-                      [&](Code& code) { editor.replace_uses(phi.result, code.load(variable).id); });
-}
-
-Condition initializer(Rewriter& r, size_t position) {
-  const Instruction& variable = r.editor().at(position);
-  return variable.op == Op::OpVariable && variable.operands.size() > 1
-             ? Condition("has an initializer")
-             : std::nullopt;
-}
-
-void initialize_by_store(Rewriter& r, size_t position) {
-  const Instruction& variable = r.editor().at(position);
-  r.editor().change(position).operands.pop_back();
-  r.editor().insert_after(position, [&](Code& code) {
-    code.store({variable.result, result_type(r, position)}, r.editor().value(variable.operands[1]));
   });
 }
 
@@ -226,11 +150,101 @@ void use_other_form(Rewriter& r, size_t position) {
   editor.recompute(position, *std::ranges::min_element(forms, {}, shunned_count));
 }
 
-std::vector<Rewrite> make_rewrites() {
-  std::vector<Rewrite> rewrites;
-  rewrites.push_back({"drop the hint", hint, [](Rewriter& r, size_t position) {
-                        drop_hint(r.editor().change(position));
-                      }});
+bool holds_null(const Outline& outline, Id id) {
+  const Instruction& source = *outline.definition(id);
+  return source.op == Op::OpConstantNull ||
+         (source.op == Op::OpConstantComposite &&
+          std::ranges::any_of(source.operands, [&](Id part) { return holds_null(outline, part); }));
+}
+
+// Of scalars alone, few of them, and with no length that specialization could change.
+bool has_fixed_shape(const Outline& outline, Type type) {
+  if (type->kind == TypeKind::Array &&
+      outline.definition(outline.definition(type->id)->operands[1])->op != Op::OpConstant)
+    return false;
+  for (uint32_t i = 0; type->is_composite() && i < type->count && type->leaves <= 256; ++i)
+    if (!has_fixed_shape(outline, type->part(i))) return false;
+  return type->is_scalar() || (type->is_composite() && type->leaves <= 256);
+}
+
+Value spelled_out(Editor& editor, Type type, const Instruction* source) {
+  if (source != nullptr && source->op == Op::OpConstantNull) source = nullptr;
+  if (source != nullptr && source->op != Op::OpConstantComposite)
+    return editor.value(source->result);
+  if (type->is_scalar()) return editor.assembler().constant(type, 0);
+  Values parts;
+  for (uint32_t i = 0; i < type->count; ++i)
+    parts.push_back(spelled_out(
+        editor, type->part(i),
+        source != nullptr ? editor.outline().definition(source->operands[i]) : nullptr));
+  return editor.assembler().composite(type, parts);
+}
+
+Values null_operands(Rewriter& r, size_t position) {
+  Values operands = value_operands(r.editor(), position);
+  std::erase_if(operands, [&](const Value& each) {
+    return !holds_null(r.outline(), each.id) || !has_fixed_shape(r.outline(), each.type);
+  });
+  return operands;
+}
+
+Condition null_operand(Rewriter& r, size_t position) {
+  const Values operands = null_operands(r, position);
+  if (operands.empty()) return std::nullopt;
+  const bool is_part = std::ranges::any_of(operands, [&](const Value& each) {
+    return r.outline().definition(each.id)->op == Op::OpConstantComposite;
+  });
+  return is_part ? "a constant with an OpConstantNull part" : "an OpConstantNull operand";
+}
+
+void spell_out_nulls(Rewriter& r, size_t position) {
+  Editor& editor = r.editor();
+  for (const Value& operand : null_operands(r, position))
+    r.replace_operand(position, operand.id,
+                      spelled_out(editor, operand.type, r.outline().definition(operand.id)).id);
+}
+
+// Indices and selectors may be of any integer type.
+Values odd_indices(Rewriter& r, size_t position) {
+  const Op op = r.editor().at(position).op;
+  Values operands = value_operands(r.editor(), position);
+  if (op == Op::OpVectorExtractDynamic || op == Op::OpVectorInsertDynamic)
+    operands = {operands.back()};
+  else if (op != Op::OpAccessChain && op != Op::OpInBoundsAccessChain && op != Op::OpSwitch)
+    return {};
+  const uint32_t widest = op == Op::OpSwitch ? 16 : 64;
+  std::erase_if(operands, [&](const Value& each) {
+    return !each.type->is_integer() || each.type->width == 32 || each.type->width > widest;
+  });
+  return operands;
+}
+
+Condition odd_index(Rewriter& r, size_t position) {
+  const Values indices = odd_indices(r, position);
+  if (indices.empty()) return std::nullopt;
+  if (r.editor().at(position).op == Op::OpSwitch) return "a selector of 8 or 16 bits";
+  const bool is_wide =
+      std::ranges::any_of(indices, [](const Value& each) { return each.type->width == 64; });
+  return is_wide ? "an index of 64 bits" : "an index of 8 or 16 bits";
+}
+
+void use_plain_index(Rewriter& r, size_t position) {
+  Assembler& assembler = r.editor().assembler();
+  for (const Value& index : odd_indices(r, position))
+    r.editor().insert_before(position, [&](Code& code) {
+      const Value plain = index.type->is_signed
+                              ? code.convert(index, assembler.i32(), Signedness::Signed)
+                              : code.convert(index, assembler.u32());
+      r.replace_operand(position, index.id, plain.id);
+    });
+}
+
+}  // namespace
+
+std::vector<Rewrite> value_rewrites() {
+  std::vector<Rewrite> rewrites{
+      {"spell out nulls", null_operand, spell_out_nulls, Reach::AnyOpcode},
+      {"use a 32-bit index", odd_index, use_plain_index, Reach::AnyOpcode}};
   for (size_t number = 0; number < 4; ++number)
     rewrites.push_back(
         {fmt::format("hide operand {}", number + 1),
@@ -246,21 +260,8 @@ std::vector<Rewrite> make_rewrites() {
     return type->width >= 32 ? type : type->is_signed ? a.i32() : a.u32();
   }));
   rewrites.push_back({"use scalars", on_vectors, scalarize});
-  rewrites.push_back({"use a variable", phi_kind, phi_to_variable});
-  rewrites.push_back({"initialize by a store", initializer, initialize_by_store});
   rewrites.push_back({"use other opcodes", has_other_form, use_other_form});
   return rewrites;
-}
-
-}  // namespace
-
-bool drop_hint(Instruction& instruction) {
-  const std::optional<size_t> place = hint_place(instruction);
-  if (!place) return false;
-  instruction.operands[*place] = 0;
-  if (instruction.op != Op::OpFunction)
-    instruction.operands.resize(*place + (is_merge(instruction.op) ? 1 : 0));
-  return true;
 }
 
 Value one_component(const Editor& editor, Code& code, size_t position, uint32_t component) {
@@ -272,11 +273,6 @@ Value one_component(const Editor& editor, Code& code, size_t position, uint32_t 
   const Type scalar = editor.value(instruction.result).type->element;
   if (instruction.op == Op::OpBitcast) return code.bitcast(scalar, operands[0]);
   return code.apply(editor.outline().opcode_of(instruction), scalar, operands);
-}
-
-const std::vector<Rewrite>& all_rewrites() {
-  static const std::vector<Rewrite> rewrites = make_rewrites();
-  return rewrites;
 }
 
 }  // namespace spvhunt
