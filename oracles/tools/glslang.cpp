@@ -35,7 +35,10 @@ Reply run_tool(const CompileGlsl& job) {
   program.addShader(&shader);
   if (!program.link(rules)) return Refused{.message = program.getInfoLog()};
   Words words;
-  glslang::GlslangToSpv(*program.getIntermediate(EShLangCompute), words);
+  glslang::SpvOptions options;
+  // glslang reads GLSL's own way to ask for line numbers, and then ignores it.
+  options.generateDebugInfo = job.source.ends_with("#pragma debug(on)\n");
+  glslang::GlslangToSpv(*program.getIntermediate(EShLangCompute), words, &options);
   return Finished{{to_bytes(words)}};
 }
 
