@@ -75,11 +75,18 @@ Pipeline pipeline_from(const Json& json) {
 
 Case case_from(const Json& json, const Path& folder, bool is_prelude);
 
+// Copying and printing JSON recurse.
+bool refuse_deep_nesting(int depth, Json::parse_event_t, Json&) {
+  constexpr int limit = 32;
+  if (depth > limit) throw BadInput(fmt::format("the nesting is over the limit of {}", limit));
+  return true;
+}
+
 Case load(const Path& folder, bool is_prelude) {
   const Path file = folder / "case.json";
   const std::string text = read_text(file);
   try {
-    return case_from(Json::parse(text), folder, is_prelude);
+    return case_from(Json::parse(text, refuse_deep_nesting), folder, is_prelude);
   } catch (const Json::exception& error) {
     const std::string_view message = error.what();
     throw BadInput(fmt::format("{}:{}", file.string(), message.substr(message.find(']') + 1)));
