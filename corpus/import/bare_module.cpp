@@ -2,9 +2,10 @@
 
 #include <fmt/core.h>
 
+#include "corpus/import/filling.h"
 #include "corpus/import/input.h"
+#include "corpus/import/limits.h"
 #include "corpus/import/numbers.h"
-#include "generators/core/choices.h"
 #include "spirv/case/reflection.h"
 #include "spirv/interpreter/interpreter.h"
 #include "spirv/support/errors.h"
@@ -12,33 +13,21 @@
 namespace spvhunt {
 namespace {
 
-constexpr uint64_t max_buffer_bytes = uint64_t{64} << 20;
-
 struct Filling {
   uint64_t elements_per_invocation;
-  uint32_t below;  // 0 for any value
+  uint32_t most;
 };
 
 // A shader may take its inputs for indices, counts or divisors, so tamer fillings follow.
 constexpr Filling fillings[] = {{4, 0}, {4, 8}, {64, 0}, {64, 8}, {64, 2}, {64, 1}};
+// For a shader that nothing vets, the one most likely to keep it in bounds.
+constexpr Filling cautious_filling{64, 8};
 
-Bytes filled(uint64_t size, Choices& choices, const Filling& filling) {
-  Words words((size + 3) / 4);
-  for (uint32_t& each : words)
-    each = filling.below == 0 ? static_cast<uint32_t>(choices.edgy_bits(32))
-                              : choices.below(filling.below) + (filling.below > 2 ? 1 : 0);
-  return to_bytes(words);
-}
-
-void bind_buffers(Case& test, const Interface& interface, Choices& choices, const Filling& filling,
-                  uint64_t invocations) {
+void bind_buffers(Case& test, const Interface& interface, uint64_t elements) {
   // Several variables may share a slot; the buffer has to fit each.
   std::map<Slot, BufferUse> uses;
   for (BufferUse use : interface.buffers) {
-    const uint64_t elements = std::max<uint64_t>(invocations, 64) * filling.elements_per_invocation;
-    if (use.fixed_bytes > max_buffer_bytes)
-      throw BadInput(fmt::format("buffer {} is over the limit of {} MiB", to_string(use.slot),
-                                 max_buffer_bytes >> 20));
+    check_size("buffer " + to_string(use.slot), use.fixed_bytes, max_buffer_bytes);
     use.fixed_bytes =
         std::clamp<uint64_t>(use.fixed_bytes + elements * use.runtime_stride, 4, max_buffer_bytes);
     BufferUse& known = uses.try_emplace(use.slot, use).first->second;
@@ -47,17 +36,19 @@ void bind_buffers(Case& test, const Interface& interface, Choices& choices, cons
     known.fixed_bytes = std::max(known.fixed_bytes, use.fixed_bytes);
     known.descriptors = std::max(known.descriptors, use.descriptors);
   }
-  uint64_t total = 0;
+  uint64_t memory = 0;
+  for (auto& [slot, use] : uses) {
+    if (use.descriptors == 0) use.descriptors = 4;
+    check_limit("the number of descriptors", use.descriptors, max_descriptors);
+    memory += use.descriptors * use.fixed_bytes;
+  }
+  check_size("the size of all buffers", memory, max_memory_bytes);
   for (const auto& [slot, use] : uses)
-    for (uint32_t element = 0; element < (use.descriptors == 0 ? 4 : use.descriptors); ++element) {
-      total += use.fixed_bytes + 1024;
-      if (total > 4 * max_buffer_bytes)
-        throw BadInput(
-            fmt::format("the buffers are over the limit of {} MiB in all", max_buffer_bytes >> 18));
+    for (uint32_t element = 0; element < use.descriptors; ++element) {
       test.pipelines[0].bindings.push_back({slot, use.kind, size32(test.buffers), element});
       test.buffers.push_back(
           {element == 0 ? to_string(slot) : fmt::format("{}[{}]", to_string(slot), element),
-           filled(use.fixed_bytes, choices, filling)});
+           Bytes((use.fixed_bytes + 3) / 4 * 4)});
     }
 }
 
@@ -116,29 +107,36 @@ Case case_for_module(Module module, const InputOptions& options) {
                             : entries.size() == 1  ? entries[0]
                                                    : "main";
   const Interface interface = reflect(module, entry);
+  check_size("the block of push constants", interface.push_constant_bytes, max_buffer_bytes);
   const Case empty{.shaders = {{"compute", std::move(module)}},
                    .pipelines = {{.entry = entry}},
                    .steps = {Dispatch()}};
   Case sized = empty;
   apply_options(options, sized);
-  uint64_t invocations = 1;
-  for (const Extent& extent : {workgroup_size(sized, sized.pipelines[0]).value_or(Extent{1, 1, 1}),
-                               std::get<Dispatch>(sized.steps[0]).groups})
-    for (const uint32_t count : extent)
-      invocations = std::min(invocations * count, max_buffer_bytes);
+  check_demands(sized);
+  const uint64_t invocations = count_invocations(sized);
 
-  std::optional<Case> first;
-  for (const Filling& filling : fillings) {
+  const auto filled = [&](const Filling& filling) {
     Case test = empty;
-    Choices choices(options.seed);
-    bind_buffers(test, interface, choices, filling, invocations);
-    test.pipelines[0].push_constants = filled(interface.push_constant_bytes, choices, filling);
+    // Room to spare is no reason to pass the limit on memory.
+    const uint64_t elements = std::max<uint64_t>(invocations, 64) * filling.elements_per_invocation;
+    bind_buffers(test, interface, std::min(elements, std::max<uint64_t>(invocations, 1 << 20)));
+    test.pipelines[0].push_constants.resize(interface.push_constant_bytes);
+    fill_resources(test, options.seed, filling.most);
     apply_options(options, test);
-    const Outcome outcome = interpret(test, {.step_budget = invocations * 100'000 + 20'000'000});
+    return test;
+  };
+  // Failing a run that is wholly defined, one that only stores undefined values is the next best.
+  std::optional<Case> fallback;
+  bool is_vetted = true;
+  for (const Filling& filling : fillings) {
+    Case test = filled(filling);
+    const Outcome outcome = interpret(test, {.step_budget = invocations * 1000 + 20'000'000});
     if (outcome.status == Status::Defined && !outcome.stored_poison()) return test;
-    if (!first) first = std::move(test);
+    if (outcome.status == Status::Defined && !fallback) fallback = std::move(test);
+    is_vetted &= outcome.status != Status::Unsupported;
   }
-  return *first;
+  return fallback ? *fallback : filled(is_vetted ? fillings[0] : cautious_filling);
 }
 
 }  // namespace spvhunt

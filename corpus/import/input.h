@@ -1,11 +1,12 @@
-// What `run` and `reduce` are given, as a case.
+// What `run` and `reduce` are given, as a case. All of these throw BadInput.
 #pragma once
 
-#include "oracles/routes/toolbox.h"
+#include "corpus/import/amber/expect.h"
+#include "corpus/import/source.h"
 
 namespace spvhunt {
 
-// As on the command line. They override what a case folder says.
+// As on the command line. They override what a case folder or a script says.
 struct InputOptions {
   std::vector<std::string> buffers;  // SET:BINDING=u32:1,2,3
   std::vector<std::string> specs;    // ID=VALUE
@@ -16,11 +17,23 @@ struct InputOptions {
   uint64_t seed = 0;  // fills what is not given
 };
 
-// The case is legal; otherwise this throws BadInput.
+struct Input {
+  Case test;
+  std::vector<Source> sources;  // by shader
+  std::vector<Expect> expects;
+};
+
+// The case is legal and within the limits.
+Input read_input(const Path& path, const InputOptions& options, Toolbox& toolbox);
 Case load_input(const Path& path, const InputOptions& options, Toolbox& toolbox);
 
-// A .spv or .spvasm file, valid or not. Throws BadInput when it is neither.
+// A .spv or .spvasm file, valid or not.
 Module load_module(const Path& path, Toolbox& toolbox);
+
+// True for a folder that is not itself a case.
+bool is_folder_of_inputs(const Path& path);
+// The case folders and the files of known kinds, at any depth, in order of name.
+std::vector<Path> list_inputs(const Path& folder);
 
 // A valid module with a pipeline round it. Resources are found by reflection.
 Case case_for_module(Module module, const InputOptions& options);

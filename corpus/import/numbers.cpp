@@ -4,6 +4,7 @@
 
 #include <bit>
 #include <charconv>
+#include <cmath>
 #include <sstream>
 
 #include "spirv/semantics/integer.h"
@@ -29,8 +30,7 @@ std::optional<uint64_t> read_bits(std::string_view text, NumberType type) {
   }
   if (type.kind == NumberType::Float) {
     const auto value = read_whole<double>(text);
-    return value && type.width == 64 ? std::optional(std::bit_cast<uint64_t>(*value))
-                                     : std::nullopt;
+    return value ? std::optional(float_bits(*value, type.width)) : std::nullopt;
   }
   const bool negative = text.starts_with('-');
   text.remove_prefix(negative ? 1 : 0);
@@ -48,16 +48,72 @@ std::vector<std::string> split_list(std::string_view text) {
   return {std::istream_iterator<std::string>(items), {}};
 }
 
+uint64_t half_bits(double value) {
+  const uint64_t sign = std::signbit(value) ? 0x8000 : 0;
+  if (std::isnan(value)) return 0x7e00;
+  if (std::abs(value) >= 65520) return sign | 0x7c00;
+  const int exponent = std::max(std::ilogb(value), -14);
+  // The leading one, or a carry out of the fraction, adds to the exponent.
+  const double scaled = std::nearbyint(std::ldexp(std::abs(value), 10 - exponent));
+  return sign | static_cast<uint64_t>((exponent + 14) * 1024 + scaled);
+}
+
+double half_value(uint64_t bits) {
+  const auto exponent = static_cast<int>(bits >> 10 & 31);
+  const auto fraction = static_cast<double>(bits & 1023);
+  const double size = exponent == 0   ? std::ldexp(fraction, -24)
+                      : exponent < 31 ? std::ldexp(fraction + 1024, exponent - 25)
+                      : fraction == 0 ? HUGE_VAL
+                                      : std::nan("");
+  return (bits & 0x8000) != 0 ? -size : size;
+}
+
+int64_t signed_value(uint64_t bits, uint32_t width) {
+  return static_cast<int64_t>(bits << (64 - width)) >> (64 - width);
+}
+
+}  // namespace
+
+uint64_t float_bits(double value, uint32_t width) {
+  if (width == 16) return half_bits(value);
+  return width == 32 ? std::bit_cast<uint32_t>(static_cast<float>(value))
+                     : std::bit_cast<uint64_t>(value);
+}
+
+double to_double(uint64_t bits, NumberType type) {
+  if (type.kind == NumberType::Unsigned) return static_cast<double>(bits);
+  if (type.kind == NumberType::Signed) return static_cast<double>(signed_value(bits, type.width));
+  if (type.width == 16) return half_value(bits);
+  return type.width == 32 ? static_cast<double>(std::bit_cast<float>(static_cast<uint32_t>(bits)))
+                          : std::bit_cast<double>(bits);
+}
+
+std::string number_text(uint64_t bits, NumberType type) {
+  if (type.kind == NumberType::Unsigned) return std::to_string(bits);
+  if (type.kind == NumberType::Signed) return std::to_string(signed_value(bits, type.width));
+  const double value = to_double(bits, type);
+  return type.width == 64 ? fmt::format("{}", value) : fmt::format("{}", static_cast<float>(value));
+}
+
+uint64_t load_bits(const Bytes& bytes, size_t offset, uint32_t width) {
+  uint64_t bits = 0;
+  for (uint32_t i = 0; i < width / 8; ++i) bits |= uint64_t{bytes[offset + i]} << (8 * i);
+  return bits;
+}
+
+void store_bits(Bytes& bytes, size_t offset, uint32_t width, uint64_t bits) {
+  for (uint32_t i = 0; i < width / 8; ++i)
+    bytes[offset + i] = static_cast<uint8_t>(bits >> (8 * i));
+}
+
 uint32_t parse_count(std::string_view text) {
   if (text.starts_with('-')) throw BadInput(fmt::format("\"{}\" must not be negative", text));
   return static_cast<uint32_t>(parse_number(text, u32));
 }
 
-}  // namespace
-
 uint64_t parse_number(std::string_view text, NumberType type) {
   if (const std::optional<uint64_t> bits = read_bits(text, type)) return *bits;
-  throw BadInput(fmt::format("\"{}\" is no {}-bit {}", text, type.width,
+  throw BadInput(fmt::format("\"{:.40}\" is no {}-bit {}", text, type.width,
                              type.kind == NumberType::Float ? "float" : "integer"));
 }
 
@@ -70,18 +126,17 @@ std::pair<std::string, std::string> split_at(std::string_view text, char separat
 
 Bytes parse_values(std::string_view text) {
   const auto [name, list] = split_at(text, ':', "TYPE:VALUES, such as u32:1,2,3");
-  constexpr std::string_view names[] = {"u8",  "u16", "u32", "u64", "i8",
-                                        "i16", "i32", "i64", "f32", "f64"};
+  constexpr std::string_view names[] = {"u8",  "u16", "u32", "u64", "i8", "i16",
+                                        "i32", "i64", "f16", "f32", "f64"};
   if (!contains(names, name))
-    throw BadInput(fmt::format("unknown type \"{}\"; use u8 to u64, i8 to i64, f32 or f64", name));
+    throw BadInput(
+        fmt::format("unknown type \"{}\"; use u8 to u64, i8 to i64, or f16 to f64", name));
   const NumberType type{name[0] == 'f' ? NumberType::Float : NumberType::Unsigned,
                         parse_count(name.substr(1))};
-  Bytes bytes;
-  for (const std::string& item : split_list(list)) {
-    const uint64_t bits = parse_number(item, type);
-    for (uint32_t shift = 0; shift < type.width; shift += 8)
-      bytes.push_back(static_cast<uint8_t>(bits >> shift));
-  }
+  const std::vector<std::string> items = split_list(list);
+  Bytes bytes(items.size() * type.width / 8);
+  for (size_t i = 0; i < items.size(); ++i)
+    store_bits(bytes, i * type.width / 8, type.width, parse_number(items[i], type));
   if (bytes.empty()) throw BadInput(fmt::format("\"{}\" has no values", text));
   return bytes;
 }
