@@ -20,6 +20,7 @@ struct Arguments {
   std::string path;  // the input, or a campaign's folder
   std::string out;
   InputOptions input;
+  std::string against;
   std::vector<std::string> routes;
 
   std::optional<uint64_t> seed;

@@ -3,7 +3,8 @@
 #include <deque>
 
 #include "corpus/cases/case_folder.h"
-#include "harness/cli/commands.h"
+#include "corpus/import/place.h"
+#include "harness/cli/each_input.h"
 #include "harness/cli/output.h"
 #include "harness/cli/progress.h"
 #include "harness/triage/diagnosis.h"
@@ -40,14 +41,14 @@ class ReduceCommand {
           fmt::format("{} is in the way and is no case; choose another --out", folder_.string()));
   }
 
-  ExitStatus on_route() {
+  InputReport on_route() {
     Runner& runner = *runners_[0];
-    Failure failure{parse_route(arguments_.routes[0], catalog_),
-                    load_input(arguments_.path, arguments_.input, runner.toolbox())};
+    const Input input = read_input(arguments_.path, arguments_.input, runner.toolbox());
+    Failure failure{parse_route(arguments_.routes[0], catalog_), input.test};
     const Outcome outcome = interpret(failure.test);
     if (outcome.status == Status::Undefined)
       throw BadInput("the shader's behaviour is undefined: " +
-                     describe_stop(failure.test, outcome));
+                     explain_stop(input, outcome, runner.toolbox()));
     failure.judgement = runner.run(failure.route, failure.test, outcome);
     if (failure.judgement.verdict == Verdict::Unsupported)
       throw BadInput("the route cannot check this input: " + failure.judgement.message);
@@ -70,7 +71,7 @@ class ReduceCommand {
     return finish(before, std::move(result), &failure, finding);
   }
 
-  ExitStatus by_script() {
+  InputReport by_script() {
     const Interest interest = [&](Runner& runner, const Case& test,
                                   const Outcome&) -> std::optional<std::vector<Difference>> {
       const Reply reply =
@@ -116,32 +117,31 @@ class ReduceCommand {
     for (Runner* runner : runners_) runner->set_deadline(deadline_);
   }
 
-  ExitStatus finish(size_t before, Reduction result, const Failure* failure,
-                    const std::optional<Finding>& finding) {
+  InputReport finish(size_t before, Reduction result, const Failure* failure,
+                     const std::optional<Finding>& finding) {
     progress_.clear();
     result.test.history.push_back(failure != nullptr ? "reduced on " + failure->route.full_name()
                                                      : "reduced by a script");
     replace_case(result.test, folder_);
     const size_t after = count_instructions(result.test);
-    if (arguments_.json) {
-      print_json({{"instructions_before", before},
-                  {"instructions_after", after},
-                  {"instructions_in_functions", count_inside_functions(result.test)},
-                  {"tests", result.tests},
-                  {"complete", result.complete},
-                  {"case", std::filesystem::absolute(folder_)},
-                  {"route", failure != nullptr ? Json(failure->route.name) : Json()},
-                  {"opt_passes", result.test.opt_passes},
-                  {"finding", finding ? Json(*finding) : Json()}});
-      return Found;
-    }
-    fmt::print("{} from {} to {} instructions in {} tests: {}\n",
-               result.complete ? "Reduced" : "Stopped early, having gone", before, after,
-               result.tests, folder_.string());
+    InputReport report{Found};
+    report.json = {{"instructions_before", before},
+                   {"instructions_after", after},
+                   {"instructions_in_functions", count_inside_functions(result.test)},
+                   {"tests", result.tests},
+                   {"complete", result.complete},
+                   {"case", std::filesystem::absolute(folder_)},
+                   {"route", failure != nullptr ? Json(failure->route.name) : Json()},
+                   {"opt_passes", result.test.opt_passes},
+                   {"finding", finding ? Json(*finding) : Json()}};
+    report.text = fmt::format("{} from {} to {} instructions in {} tests: {}\n",
+                              result.complete ? "Reduced" : "Stopped early, having gone", before,
+                              after, result.tests, folder_.string());
     if (finding)
-      fmt::print("{}\n{}{}", printable(finding->title),
-                 failure_details(failure->test, failure->judgement), blame_text(*finding));
-    return Found;
+      report.text +=
+          fmt::format("{}\n{}{}", printable(finding->title),
+                      failure_details(failure->test, failure->judgement), blame_text(*finding));
+    return report;
   }
 
   const Arguments& arguments_;
@@ -162,8 +162,13 @@ class ReduceCommand {
 ExitStatus reduce_command(const Arguments& arguments) {
   if (arguments.routes.size() + (arguments.test_command.empty() ? 0 : 1) != 1)
     throw BadInput("reduce needs either one --route or --test");
-  ReduceCommand command(arguments);
-  return arguments.routes.empty() ? command.by_script() : command.on_route();
+  return for_each_input(arguments, [&](const Path& path) {
+    Arguments own = arguments;
+    own.path = path;
+    if (path != arguments.path) own.out = arguments.out / path.lexically_relative(arguments.path);
+    ReduceCommand command(own);
+    return own.routes.empty() ? command.by_script() : command.on_route();
+  });
 }
 
 }  // namespace spvhunt

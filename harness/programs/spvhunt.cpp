@@ -60,7 +60,8 @@ void add_generator_options(CLI::App& app, Arguments& a) {
 }
 
 void add_input_options(CLI::App& app, Arguments& a) {
-  app.add_option("INPUT", a.path, "A case folder, or a .spv or .spvasm file")
+  app.add_option("INPUT", a.path,
+                 "A case, a .spv, .spvasm, .comp or .amber file, or a folder of them")
       ->required()
       ->type_name("");
   add_repeated(app, "--buffer", a.input.buffers, "SET:BINDING=u32:1,2,3", "A buffer's contents");
@@ -108,11 +109,18 @@ void add_commands(CLI::App& app, Arguments& a, Command& chosen) {
   gen.add_option("--out", a.out, "Where to write them")->required()->type_name("DIR");
 
   CLI::App& run =
-      add("run", run_command, "Run one input and compare with the reference",
+      add("run", run_command, "Run an input and compare with the reference",
           "  spvhunt run cases/1\n"
+          "  spvhunt run by-hand.spvasm --against twin.comp\n"
           "  spvhunt run shader.spvasm --buffer 0:0=u32:1,2,3 --route lavapipe\n"
           "  spvhunt run shader.spv --route opt@2023+ref --opt-passes='--ccp --loop-unroll'");
   add_input_options(run, a);
+  CLI::Option* against =
+      run.add_option("--against", a.against, "Compare with another implementation of the shader")
+          ->type_name("INPUT");
+  add_number(run, "--count", a.count, "How many random inputs --against tries; by default 200")
+      ->check(CLI::PositiveNumber.description(""))
+      ->needs(against);
   add_routes(run, a, default_routes);
 
   CLI::App& fuzz = add("fuzz", fuzz_command, "Run a campaign",
