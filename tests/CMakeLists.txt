@@ -13,3 +13,7 @@ gtest_discover_tests(spvhunt_tests DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60)
 # Tests of the command line run the real program, and the test tools in tests/programs/.
 add_dependencies(spvhunt_tests spvhunt)
 target_compile_definitions(spvhunt_tests PRIVATE SPVHUNT_BINARY_DIR="${PROJECT_BINARY_DIR}")
+
+add_executable(faulty_tool programs/faulty_tool.cpp support/planted_faults.cpp)
+target_link_libraries(faulty_tool PRIVATE spvhunt_generators)
+add_dependencies(spvhunt_tests faulty_tool)

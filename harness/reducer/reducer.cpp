@@ -77,6 +77,7 @@ class Reducer {
   Reduction run() && {
     try {
       search();
+      shrink_prelude();
       name();
     } catch (const Interrupted&) {
       return {std::move(best_.test), tests_, false};
@@ -103,6 +104,24 @@ class Reducer {
       while (run_each(rounds, SIZE_MAX)) {
       }
     } while (run_each(polish, SIZE_MAX) || look_inside());
+  }
+
+  // Each earlier case is reduced in its turn, with the rest held still.
+  void shrink_prelude() {
+    for (size_t i = 0; i < best_.test.prelude.size(); ++i) {
+      const auto with = [i, whole = best_.test](const Case& earlier) {
+        Case changed = whole;
+        changed.prelude[i] = earlier;
+        return changed;
+      };
+      const Interest still_needed = [&](Runner& runner, const Case& earlier, const Outcome&) {
+        return judge(runner, with(earlier)) ? std::optional(std::vector<Difference>())
+                                            : std::nullopt;
+      };
+      const Reduction result = reduce(best_.test.prelude[i], {}, runners_, still_needed);
+      adopt(with(result.test), best_.wrong);
+      if (!result.complete) throw Interrupted();
+    }
   }
 
   // Names can show in a tool's message, and so change the failure.

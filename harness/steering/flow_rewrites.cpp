@@ -37,9 +37,14 @@ Condition hint(Rewriter& r, size_t position) {
   return text;
 }
 
+// Vulkan keeps types with a layout out of local variables.
+bool fits_variable(Type type) {
+  return !type->is_pointer() && type->offsets.empty() && type->stride == 0;
+}
+
 Condition phi_kind(Rewriter& r, size_t position) {
   const Instruction& phi = r.editor().at(position);
-  if (phi.op != Op::OpPhi || r.result_type(position)->is_pointer()) return std::nullopt;
+  if (phi.op != Op::OpPhi || !fits_variable(r.result_type(position))) return std::nullopt;
   const BlockRange& block = *r.outline().block_at(position);
   if (block.continue_target != 0) return "in a loop header";
   for (const BlockRange& header : r.outline().function_at(position)->blocks) {
@@ -51,17 +56,23 @@ Condition phi_kind(Rewriter& r, size_t position) {
   return phi.operands.size() == 2 ? "with one input" : "in no merge block";
 }
 
-void phi_to_variable(Rewriter& r, size_t position) {
+// `place` gives the pointer anew wherever it is needed.
+void phi_to_memory(Rewriter& r, size_t position, absl::FunctionRef<Pointer(Code&)> place) {
   Editor& editor = r.editor();
   const Instruction& phi = editor.at(position);
-  const Pointer variable =
-      editor.add_variable(*r.outline().function_at(position), r.result_type(position));
   for (size_t i = 0; i < phi.operands.size(); i += 2)
-    editor.insert_before(r.outline().block(phi.operands[i + 1])->last,
-                         [&](Code& code) { code.store(variable, editor.value(phi.operands[i])); });
+    editor.insert_before(r.outline().block(phi.operands[i + 1])->last, [&](Code& code) {
+      code.store(place(code), editor.value(phi.operands[i]));
+    });
   editor.remove(position);
-  editor.insert_after(position,
-                      [&](Code& code) { editor.replace_uses(phi.result, code.load(variable).id); });
+  editor.insert_after(
+      position, [&](Code& code) { editor.replace_uses(phi.result, code.load(place(code)).id); });
+}
+
+void phi_to_variable(Rewriter& r, size_t position) {
+  const Pointer variable =
+      r.editor().add_variable(*r.outline().function_at(position), r.result_type(position));
+  phi_to_memory(r, position, [&](Code&) { return variable; });
 }
 
 Condition initializer(Rewriter& r, size_t position) {
@@ -81,22 +92,13 @@ void initialize_by_store(Rewriter& r, size_t position) {
 
 // Those that were computed in a loop that the instruction is not in.
 Values loop_results(Rewriter& r, size_t position) {
-  const Instruction& instruction = r.editor().at(position);
   const BlockRange* here = r.outline().block_at(position);
   if (here == nullptr || !r.has_loops()) return {};
   Values operands = value_operands(r.editor(), position);
   std::erase_if(operands, [&](const Value& each) {
     const BlockRange* from = r.outline().block_at(r.outline().position_of(each.id));
-    if (from == nullptr || each.type->is_pointer() || !each.type->offsets.empty() ||
-        each.type->stride != 0)
-      return true;
-    const bool twice_in_phi =
-        instruction.op == Op::OpPhi && std::ranges::count(instruction.operands, each.id) > 1;
-    // A phi uses its operand at the end of the block that it comes from.
-    const Id at = instruction.op == Op::OpPhi
-                      ? *(std::ranges::find(instruction.operands, each.id) + 1)
-                      : here->label;
-    return twice_in_phi || std::ranges::includes(r.loops_round(at), r.loops_round(from->label));
+    return from == nullptr || !fits_variable(each.type) ||
+           std::ranges::includes(r.loops_round(here->label), r.loops_round(from->label));
   });
   return operands;
 }
@@ -110,19 +112,16 @@ Condition loop_result(Rewriter& r, size_t position) {
 // An index that no compiler can know keeps the variable from turning back into a plain value.
 void pass_through_memory(Rewriter& r, size_t position) {
   Editor& editor = r.editor();
-  const Instruction& user = editor.at(position);
   const FunctionRange& function = *r.outline().function_at(position);
+  const Value index = r.zero(function, editor.assembler().u32());
   for (const Value& value : loop_results(r, position)) {
     const Pointer array = editor.add_variable(function, editor.assembler().array(value.type, 2));
-    const Value index = r.zero(function, editor.assembler().u32());
+    const auto place = [&](Code& code) { return code.access(array, {index}); };
+    if (editor.at(position).op == Op::OpPhi) return phi_to_memory(r, position, place);
     editor.insert_after(r.outline().position_of(value.id),
-                        [&](Code& code) { code.store(code.access(array, {index}), value); });
-    const size_t where =
-        user.op != Op::OpPhi
-            ? position
-            : r.outline().block(*(std::ranges::find(user.operands, value.id) + 1))->last;
-    editor.insert_before(where, [&](Code& code) {
-      r.replace_operand(position, value.id, code.load(code.access(array, {index})).id);
+                        [&](Code& code) { code.store(place(code), value); });
+    editor.insert_before(position, [&](Code& code) {
+      r.replace_operand(position, value.id, code.load(place(code)).id);
     });
   }
 }

@@ -90,6 +90,13 @@ Value Rewriter::hide(Code& code, size_t position, Value value) {
 Case Rewriter::finish() && {
   Case result = test_;
   result.shaders[shader_].module = std::move(editor_).finish();
+  Instructions& all = result.shaders[shader_].module.instructions;
+  for (const auto& [global, constant] : initializers_) {
+    const auto variable = std::ranges::find(all, global, &Instruction::result);
+    variable->operands[1] = constant;
+    // It has to come after the new constant.
+    std::rotate(variable, variable + 1, std::ranges::find(all, Op::OpFunction, &Instruction::op));
+  }
   if (zero_buffer_.id != 0)
     add_buffer(result, shader_, zero_slot_, DescriptorKind::Uniform, {"zero", Bytes(16)});
   return result;

@@ -28,6 +28,7 @@ class Rewriter {
   bool is_hidden(Id id) const { return hidden_.contains(id); }
   Value zero(const FunctionRange& function, Type type);
   void replace_operand(size_t position, Id old, Id with);
+  void set_initializer(Id global, Id constant) { initializers_[global] = constant; }
   Type result_type(size_t position) const {
     return editor_.value(editor_.at(position).result).type;
   }
@@ -48,6 +49,7 @@ class Rewriter {
   std::optional<Foldability> foldability_;
   std::map<Id, Flow> flows_;
   std::optional<std::map<Id, std::vector<Id>>> loops_;
+  std::map<Id, Id> initializers_;
   Pointer zero_buffer_;
   Slot zero_slot_;
   std::map<std::pair<Id, Id>, Value> zeros_;  // by function and type

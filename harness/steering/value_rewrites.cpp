@@ -180,8 +180,20 @@ Value spelled_out(Editor& editor, Type type, const Instruction* source) {
   return editor.assembler().composite(type, parts);
 }
 
+// The module-scope variable with an initializer that the instruction loads from, or null.
+const Instruction* initialized_global(Rewriter& r, size_t position) {
+  const Instruction& load = r.editor().at(position);
+  const Instruction* root = load.op == Op::OpLoad ? r.outline().root_of(load.operands[0]) : nullptr;
+  return root != nullptr && root->op == Op::OpVariable && root->operands.size() > 1 &&
+                 root->operands[0] == word(spv::StorageClass::Private)
+             ? root
+             : nullptr;
+}
+
 Values null_operands(Rewriter& r, size_t position) {
-  Values operands = value_operands(r.editor(), position);
+  const Instruction* global = initialized_global(r, position);
+  Values operands = global != nullptr ? Values{r.editor().value(global->operands[1])}
+                                      : value_operands(r.editor(), position);
   std::erase_if(operands, [&](const Value& each) {
     return !holds_null(r.outline(), each.id) || !has_fixed_shape(r.outline(), each.type);
   });
@@ -199,9 +211,13 @@ Condition null_operand(Rewriter& r, size_t position) {
 
 void spell_out_nulls(Rewriter& r, size_t position) {
   Editor& editor = r.editor();
-  for (const Value& operand : null_operands(r, position))
-    r.replace_operand(position, operand.id,
-                      spelled_out(editor, operand.type, r.outline().definition(operand.id)).id);
+  for (const Value& operand : null_operands(r, position)) {
+    const Id plain = spelled_out(editor, operand.type, r.outline().definition(operand.id)).id;
+    if (const Instruction* global = initialized_global(r, position))
+      r.set_initializer(global->result, plain);
+    else
+      r.replace_operand(position, operand.id, plain);
+  }
 }
 
 // Indices and selectors may be of any integer type.

@@ -61,18 +61,24 @@ std::optional<WrongInstruction> find_first_wrong(Runner& runner, const Failure& 
     const Writer& writer = probed.outcome.buffer_traces[each.buffer].writers[each.word * 4];
     return std::pair(writer.time, writer.position);
   };
+  const Module& module = failure.test.shaders[0].module;
+  const Outline outline(module);
+  const TypeTable types(module);
+  // Bits beyond a narrow value's own come from the probe's conversion.
+  const auto is_in_value = [&](const Difference& each) {
+    const Probe::Watch* watch = probe->watch_at(each);
+    return watch != nullptr && each.word * 4 < std::ssize(probe->test.buffers[each.buffer].bytes) &&
+           ((each.expected ^ each.actual) &
+            low_bits(types[outline.type_id_of(watch->id)]->width)) != 0;
+  };
   const Difference* first = nullptr;
   for (const Difference& each : probed.wrong)
-    if (probe->watch_at(each) != nullptr &&
-        each.word * 4 < std::ssize(probe->test.buffers[each.buffer].bytes) &&
-        order(each).second != 0 && (first == nullptr || order(each) < order(*first)))
+    if (is_in_value(each) && order(each).second != 0 &&
+        (first == nullptr || order(each) < order(*first)))
       first = &each;
   if (first == nullptr) return std::nullopt;
 
   const Probe::Watch& watch = *probe->watch_at(*first);
-  const Module& module = failure.test.shaders[0].module;
-  const Outline outline(module);
-  const TypeTable types(module);
   const Type type = types[outline.type_id_of(watch.id)];
   WrongInstruction wrong = explain(subject, 0, outline.position_of(watch.id));
   const auto text_of = [&](uint32_t bits) {

@@ -1,0 +1,50 @@
+#include "bench/figures.h"
+
+#include <fmt/core.h>
+
+#include <future>
+
+#include "harness/cli/commands.h"
+
+namespace spvhunt {
+
+void in_parallel(Catalog& catalog, uint64_t count,
+                 absl::FunctionRef<void(Runner&, uint64_t)> work) {
+  std::atomic<uint64_t> next = 0;
+  std::vector<std::future<void>> jobs(job_count({}));
+  for (std::future<void>& job : jobs)
+    job = std::async(std::launch::async, [&] {
+      Runner runner(catalog);
+      for (uint64_t i = next++; i < count; i = next++) work(runner, i);
+    });
+  for (std::future<void>& job : jobs) job.get();
+}
+
+}  // namespace spvhunt
+
+int main(int argc, char** argv) try {
+  using namespace spvhunt;
+  const std::string name = argc > 1 ? argv[1] : "";
+  if (name == "worker") serve();
+  const std::map<std::string, void (*)(Catalog&, const FigureArguments&)> figures = {
+      {"validity", validity_figure},
+      {"sensitivity", sensitivity_figure},
+      {"overhead", overhead_figure},
+      {"reduction", reduction_figure},
+      {"steering", steering_figure}};
+  if (!figures.contains(name) || argc < 3) {
+    std::fputs(
+        "Usage: bench_figures validity COUNT\n"
+        "                     sensitivity COUNT\n"
+        "                     overhead DRIVER COUNT\n"
+        "                     reduction FAILURES_PER_ROUTE PEER PEER_SECONDS ROUTE...\n"
+        "                     steering CAMPAIGN_FOLDER\n",
+        stderr);
+    return 2;
+  }
+  Catalog catalog;
+  figures.at(name)(catalog, {argv + 2, argv + argc});
+} catch (const std::exception& error) {
+  std::fputs(error.what(), stderr);
+  return 1;
+}

@@ -1,0 +1,235 @@
+#include <gmock/gmock.h>
+
+#include <numeric>
+
+#include "harness/reducer/halving.h"
+#include "harness/steering/rewrites.h"
+#include "harness/steering/steer.h"
+#include "harness/triage/diagnosis.h"
+#include "harness/triage/symptom.h"
+#include "oracles/tools/assembly.h"
+#include "spirv/semantics/operation.h"
+#include "tests/support/faulty_tool.h"
+
+namespace spvhunt {
+namespace {
+
+using testing::HasSubstr;
+
+bool has_opcode(const Case& test, const std::string& name) {
+  const Outline outline(test.shaders[0].module);
+  return std::ranges::any_of(outline.module().instructions, [&](const Instruction& each) {
+    return name_of(outline.opcode_of(each)) == name;
+  });
+}
+
+Failure reduced(Runner& runner, const Route& route, const Case& test,
+                std::span<const Trigger> known = {}) {
+  Failure failure{route, test, runner.run(route, test, interpret(test))};
+  failure = confirm(runner, failure).value();
+  Runner* const runners[] = {&runner};
+  EXPECT_TRUE(reduce_failure(runners, failure, known).complete);
+  EXPECT_EQ(runner.why_illegal(failure.test), std::nullopt);
+  EXPECT_EQ(interpret(failure.test).status, Status::Defined);
+  return failure;
+}
+
+TEST(Halving, FindsTheFewItemsThatMatter) {
+  for (const size_t width : {1, 3}) {
+    std::vector<int> items(200);
+    std::iota(items.begin(), items.end(), 0);
+    try_halves([&] { return items.size(); }, 1, width,
+               [&](std::span<const Chunk> chunks) -> std::optional<size_t> {
+                 for (size_t i = 0; i < chunks.size(); ++i) {
+                   std::vector<int> rest = items;
+                   rest.erase(rest.begin() + static_cast<int>(chunks[i].first),
+                              rest.begin() + static_cast<int>(chunks[i].end));
+                   if (!contains(rest, 0) || !contains(rest, 77) || !contains(rest, 199)) continue;
+                   items = rest;
+                   return i;
+                 }
+                 return std::nullopt;
+               });
+    EXPECT_THAT(items, testing::ElementsAre(0, 77, 199));
+  }
+}
+
+TEST(Reducer, ShrinksAWrongResultAndNamesItsInstruction) {
+  FaultyRig rig("OpUMod");
+  const Failure failure = reduced(rig.runner, rig.route, case_with("OpUMod", 1500));
+  EXPECT_LE(count_inside_functions(failure.test), 6);
+  EXPECT_LE(count_instructions(failure.test), 30);
+  EXPECT_THAT(disassemble(failure.test.shaders[0].module), HasSubstr("%umod = OpUMod"));
+
+  const Finding finding = describe(rig.runner, failure, true, {});
+  ASSERT_TRUE(finding.first_wrong);
+  EXPECT_THAT(finding.first_wrong->text, HasSubstr("OpUMod"));
+  EXPECT_EQ(finding.first_wrong->operands.size(), 2);
+  EXPECT_EQ(std::stoul(finding.first_wrong->actual), std::stoul(finding.first_wrong->expected) ^ 1);
+  EXPECT_THAT(finding.triggers, testing::ElementsAre(Trigger{"OpUMod", {}, "use other opcodes"}));
+}
+
+TEST(Reducer, EveryCandidateIsLegalAndDefined) {
+  Catalog catalog;
+  Runner first(catalog);
+  Runner second(catalog);
+  Runner* const runners[] = {&first, &second};
+  for (const char* opcode : {"OpPhi", "OpFunctionCall", "OpSDiv", "OpVectorShuffle"}) {
+    const Case start = case_with(opcode == std::string("OpFunctionCall") ? "OpPhi" : opcode, 600);
+    if (!has_opcode(start, opcode)) continue;
+    const Reduction result =
+        reduce(start, {}, runners, [&](Runner& runner, const Case& candidate, const Outcome&) {
+          EXPECT_EQ(runner.why_illegal(candidate), std::nullopt);
+          EXPECT_EQ(interpret(candidate).status, Status::Defined);
+          return has_opcode(candidate, opcode) ? std::optional(std::vector<Difference>())
+                                               : std::nullopt;
+        });
+    EXPECT_TRUE(has_opcode(result.test, opcode));
+    EXPECT_LE(count_inside_functions(result.test), 14)
+        << disassemble(result.test.shaders[0].module);
+  }
+}
+
+TEST(Reducer, DoesNotDriftIntoAKnownBug) {
+  FaultyRig rig("OpIAdd OpUMod");
+  const Trigger known[] = {{"OpIAdd", {}, "use other opcodes"}};
+  const Failure failure =
+      reduced(rig.runner, rig.route, steer(case_with("OpUMod"), known).value(), known);
+  EXPECT_TRUE(has_opcode(failure.test, "OpUMod"));
+}
+
+TEST(Reducer, ShrinksAHang) {
+  FaultyRig rig("hang:OpSDiv");
+  Case test = known_bug("opt_negate_udiv", rig.runner.toolbox());
+  for (Instruction& each : test.shaders[0].module.instructions)
+    if (each.op == Op::OpUDiv) each.op = Op::OpSDiv;
+  Failure failure{rig.route, test, rig.run(test, Patience::Short)};
+  Runner* const runners[] = {&rig.runner};
+  reduce_failure(runners, failure, {});
+  EXPECT_EQ(failure.judgement.verdict, Verdict::Hang);
+  EXPECT_LT(count_instructions(failure.test), count_instructions(test));
+}
+
+TEST(Reducer, ShrinksTheRouteAndThePassList) {
+  Catalog catalog;
+  Runner runner(catalog);
+  const Failure failure = reduced(runner, parse_route("opt@2023+cross+lavapipe", catalog),
+                                  known_bug("opt_smax_on_unsigned_constants", runner.toolbox()));
+  EXPECT_EQ(failure.route.stages, parse_route("opt@2023+ref", catalog).stages);
+  ASSERT_EQ(failure.test.opt_passes.size(), 1);
+
+  Finding finding = describe(runner, failure, true, {});
+  EXPECT_EQ(finding.pass, failure.test.opt_passes[0]);
+  EXPECT_THAT(finding.triggers.at(0).conditions,
+              testing::IsSupersetOf({"has an unsigned type", "operand 1 is constant"}));
+  add_sightings(runner, failure, finding);
+  const auto lavapipe =
+      std::ranges::find(finding.sightings, catalog.find("lavapipe").full_name(), &Sighting::target);
+  EXPECT_EQ(lavapipe->verdict, "pass");
+}
+
+TEST(Reducer, ShrinksACrashThatTheReferenceCannotRun) {
+  FaultyRig rig("crash:OpReadClockKHR");
+  Case test = generate(3, 400, {.newest = Version::V1_3});
+  Editor editor(test.shaders[0].module);
+  editor.insert_before(editor.outline().functions().back().blocks[0].last, [](Code& code) {
+    Assembler& assembler = code.assembler();
+    assembler.require("SPV_KHR_shader_clock");
+    (void)code.emit(Op::OpReadClockKHR, assembler.vector(assembler.u32(), 2), {assembler.u32(3)});
+    code.emit(Op::OpControlBarrier, {assembler.u32(3), assembler.u32(3), assembler.u32(0)});
+  });
+  Module module = std::move(editor).finish();
+  test.shaders[0].module = std::move(module);
+  ASSERT_EQ(interpret(test).status, Status::Unsupported);
+  Failure failure{rig.route, test, rig.run(test)};
+  ASSERT_EQ(failure.judgement.verdict, Verdict::Crash);
+  Runner* const runners[] = {&rig.runner};
+  reduce_failure(runners, failure, {});
+  EXPECT_LE(count_inside_functions(failure.test), 3);
+}
+
+TEST(Reducer, AFailureThatNeedsHistoryKeepsJustEnoughOfIt) {
+  const TemporaryFolder folder;
+  FaultyRig rig("aged:" + (folder.path() / "runs").string() + " OpIMul");
+  for (uint64_t seed = 0; seed < 6; ++seed) rig.run(generate(seed, 60, {.features = Features()}));
+  const Failure failure = reduced(rig.runner, rig.route, case_with("OpIMul", 100));
+  ASSERT_EQ(failure.test.prelude.size(), 2);
+  for (const Case& earlier : failure.test.prelude) EXPECT_LE(count_inside_functions(earlier), 2);
+  EXPECT_TRUE(rig.run(failure.test).failed());
+}
+
+// Each rewrite, on every instruction that it applies to at once.
+TEST(Steering, EveryRewriteKeepsTheMeaning) {
+  Catalog catalog;
+  Runner runner(catalog);
+  std::set<std::string> unused;
+  for (const Rewrite& rewrite : all_rewrites()) unused.insert(rewrite.name);
+  for (uint64_t seed = 0; seed < 25; ++seed) {
+    const Case test = generate(seed, 700);
+    const Outcome reference = interpret(test);
+    for (const Rewrite& rewrite : all_rewrites()) {
+      std::set<Id> hidden;
+      const std::set<std::string> shunned =
+          seed % 2 == 0 ? std::set<std::string>()
+                        : std::set<std::string>{"OpISub", "OpNot", "OpLogicalNot", "OpBitwiseXor"};
+      Rewriter rewriter(test, 0, hidden, shunned);
+      for (size_t i = rewriter.outline().code_start();
+           i < test.shaders[0].module.instructions.size(); ++i)
+        if (rewrite.condition(rewriter, i)) {
+          rewrite.apply(rewriter, i);
+          unused.erase(rewrite.name);
+        }
+      const Case rewritten = std::move(rewriter).finish();
+      ASSERT_EQ(runner.why_illegal(rewritten), std::nullopt) << rewrite.name << ", seed " << seed;
+      const Judgement seen = judge_translation(rewritten, reference);
+      ASSERT_EQ(seen.verdict, Verdict::Pass)
+          << rewrite.name << ", seed " << seed << ": " << seen.message;
+    }
+  }
+  EXPECT_THAT(unused, testing::IsEmpty());
+}
+
+TEST(Steering, TwoOpcodesThatStandInForEachOtherCanBothGo) {
+  const Trigger triggers[] = {{"OpIAdd", {}, "use other opcodes"},
+                              {"OpISub", {}, "use other opcodes"}};
+  const Case steered = steer(case_with("OpISub"), triggers).value();
+  EXPECT_FALSE(has_opcode(steered, "OpIAdd"));
+  EXPECT_FALSE(has_opcode(steered, "OpISub"));
+}
+
+TEST(Steering, TouchesOnlyWhatTheTriggerNames) {
+  Catalog catalog;
+  Toolbox toolbox(catalog);
+  const Case test = known_bug("opt_smax_on_unsigned_constants", toolbox);
+  const Trigger other[] = {{"SMax", {"on vectors"}, "hide operand 1"}};
+  EXPECT_EQ(steer(test, other), std::nullopt);
+  const Trigger own[] = {
+      {"SMax", {"has an unsigned type", "operand 1 is constant"}, "hide operand 1"}};
+  const std::string text = disassemble(steer(test, own).value().shaders[0].module);
+  EXPECT_THAT(text, HasSubstr("SMax %int_n2 %int_1"));
+  EXPECT_THAT(text, testing::Not(HasSubstr("SMax %uint_4294967294")));
+}
+
+TEST(Symptoms, IdsAndNumbersDoNotCountButTheRuleDoes) {
+  const auto symptom = [](const char* message) {
+    return symptom_of({.verdict = Verdict::InvalidOutput, .message = message});
+  };
+  EXPECT_EQ(symptom("ID '12[%12]' has not been defined\n  %3 = OpIAdd"),
+            symptom("ID '7[%x]' has not been defined\n  %9 = OpIMul"));
+  EXPECT_EQ(symptom("ERROR: 0:12: '_44' : undeclared identifier"),
+            symptom("ERROR: 0:3: '_9' : undeclared identifier"));
+  EXPECT_NE(symptom("ERROR: 0:3: 'min' : no matching function"),
+            symptom("ERROR: 0:3: 'max' : no matching function"));
+}
+
+TEST(Symptoms, ACrashGoesByItsAssertionOrElseItsOwnFrames) {
+  Judgement crash{.verdict = Verdict::Crash,
+                  .signal = 6,
+                  .stack = {{"libc.so.6", 1, "abort"}, {"lib.so", 2, "fold"}, {"lib.so", 16, ""}}};
+  EXPECT_EQ(symptom_of(crash), "SIGABRT in fold < lib.so+0x10");
+  crash.message = "noise\n/src/a/fold.c:120: Assertion `n < 4' failed.";
+  EXPECT_EQ(symptom_of(crash), "fold.c:#: Assertion `n < #' failed.");
+}
+
+}  // namespace
+}  // namespace spvhunt
