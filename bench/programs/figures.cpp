@@ -24,6 +24,9 @@ void in_parallel(Catalog& catalog, uint64_t count,
 
 int main(int argc, char** argv) try {
   using namespace spvhunt;
+  TargetOptions options;
+  for (; argc > 2 && std::string_view(argv[1]) == "--prefix"; argc -= 2, argv += 2)
+    options.prefixes.emplace_back(argv[2]);
   const std::string name = argc > 1 ? argv[1] : "";
   if (name == "worker") serve();
   const std::map<std::string, void (*)(Catalog&, const FigureArguments&)> figures = {
@@ -34,7 +37,8 @@ int main(int argc, char** argv) try {
       {"steering", steering_figure}};
   if (!figures.contains(name) || argc < 3) {
     std::fputs(
-        "Usage: bench_figures validity COUNT\n"
+        "Usage: bench_figures [--prefix DIR]... FIGURE, which is one of\n"
+        "                     validity COUNT\n"
         "                     sensitivity COUNT\n"
         "                     overhead DRIVER COUNT\n"
         "                     reduction FAILURES_PER_ROUTE PEER PEER_SECONDS ROUTE...\n"
@@ -42,7 +46,7 @@ int main(int argc, char** argv) try {
         stderr);
     return 2;
   }
-  Catalog catalog;
+  Catalog catalog(options);
   figures.at(name)(catalog, {argv + 2, argv + argc});
 } catch (const std::exception& error) {
   std::fputs(error.what(), stderr);

@@ -8,6 +8,7 @@
 #include "harness/campaign/scheduler.h"
 #include "harness/campaign/steering_plan.h"
 #include "harness/campaign/tally.h"
+#include "harness/steering/steer.h"
 #include "harness/triage/symptom.h"
 #include "harness/triage/triage.h"
 #include "oracles/targets/support.h"
@@ -224,12 +225,12 @@ class Campaign {
   void file(Runner& runner, const Backlog& backlog) {
     Failure failure = backlog.failure;
     // It may have become known while it waited.
-    const KnownFinding known = triage_.recognise(runner, failure);
+    if (const KnownFinding known = triage_.recognise(runner, failure);
+        known && !gets_past_steering(runner, failure))
+      return count_hit(*known, backlog.route);
     const auto is_frequent = [&](const std::string& id) {
       return tally_.is_frequent(id, backlog.route, backlog.tested);
     };
-    if (known && !(options_.steers && options_.reduces && fails_when_steered(runner, failure)))
-      return count_hit(*known, backlog.route);
     const Filed filed = triage_.file(runner, std::move(failure), is_frequent);
     if (!filed.is_new) return count_hit(*filed.finding, backlog.route);
     knowledge_.count_hit(filed.finding->id);
@@ -237,9 +238,16 @@ class Campaign {
     tell(listener_.on_new_finding, *filed.finding);
   }
 
-  bool fails_when_steered(Runner& runner, const Failure& failure) const {
-    return !is_cured_by(runner, failure.route, failure.test,
-                        triggers_of(knowledge_.on(failure.route)));
+  // With today's triggers rewritten it fails as before, and becomes that case.
+  bool gets_past_steering(Runner& runner, Failure& failure) const {
+    if (!options_.steers || !options_.reduces || symptom_of(failure.judgement).empty())
+      return false;
+    Case steered =
+        steer(failure.test, triggers_of(knowledge_.on(failure.route))).value_or(failure.test);
+    const Judgement seen = try_variant(runner, failure.route, steered);
+    if (!seen.failed() || signature_of(seen) != signature_of(failure.judgement)) return false;
+    failure.test = std::move(steered);
+    return true;
   }
 
   void count_hit(const Finding& finding, size_t route) {

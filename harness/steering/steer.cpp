@@ -28,6 +28,9 @@ bool has_width(Rewriter& rewriter, size_t position, uint32_t width) {
 
 std::vector<std::string> lasting_traits(Rewriter& rewriter, size_t position) {
   std::vector<std::string> traits;
+  // A conversion has some such width whatever the bug is.
+  if (const Op op = rewriter.editor().at(position).op; op == Op::OpUConvert || op == Op::OpSConvert)
+    return traits;
   if (has_width(rewriter, position, 64)) traits.emplace_back(has_64_bits);
   if (has_width(rewriter, position, 8) || has_width(rewriter, position, 16))
     traits.emplace_back("has 8 or 16 bits");

@@ -111,16 +111,21 @@ Reduction reduce_failure(std::span<Runner* const> runners, Failure& failure,
   // A failure that comes and goes gets enough tries to show itself as a rule.
   const RepeatRate& rate = failure.rate;
   const uint32_t tries = rate.failures == rate.runs ? 1 : 2 * rate.runs / rate.failures;
+  const auto run = [&](Runner& runner, const Case& test, const Outcome& outcome, Patience patience,
+                       bool fresh) {
+    Judgement seen;
+    for (uint32_t left = tries; left != 0 && !is_same(seen); --left) {
+      if (fresh) runner.restart(failure.route);
+      seen = runner.run(failure.route, test, outcome, patience);
+    }
+    return seen;
+  };
   const Interest interest = [&](Runner& runner, const Case& candidate,
                                 const Outcome& outcome) -> std::optional<std::vector<Difference>> {
-    Judgement seen =
-        runner.run(failure.route, candidate, outcome, is_hang ? Patience::Short : Patience::Usual);
-    for (uint32_t more = tries; more > 1 && !is_same(seen); --more)
-      seen = runner.run(failure.route, candidate, outcome);
-    if (!is_same(seen)) return std::nullopt;
-    if (const std::optional<Case> steered = is_hang ? std::nullopt : steer(candidate, known))
-      if (try_variant(runner, failure.route, *steered).verdict == Verdict::Pass)
-        return std::nullopt;
+    Judgement seen = run(runner, candidate, outcome, is_hang ? Patience::Short : Patience::Usual,
+                         !failure.test.prelude.empty());
+    if (!is_same(seen) || (!is_hang && is_cured_by(runner, failure.route, candidate, known)))
+      return std::nullopt;
     return std::move(seen.differences);
   };
   options.optimizer = optimizer_of(failure.route);
@@ -129,14 +134,11 @@ Reduction reduce_failure(std::span<Runner* const> runners, Failure& failure,
       reduce(failure.test, failure.judgement.differences, runners, interest, options);
   if (!result.complete) return result;
 
-  // The short limit may have let through what is only slow, and chance what only comes and goes.
-  const Outcome outcome = interpret(result.test);
-  for (uint32_t left = tries * 3; left != 0; left = is_hang ? 0 : left - 1) {
-    Judgement seen = runners[0]->run(failure.route, result.test, outcome, Patience::Long);
-    if (!is_same(seen)) continue;
+  // The short limit may have let through what is only slow, and a warm worker what needs its past.
+  Judgement seen = run(*runners[0], result.test, interpret(result.test), Patience::Long, true);
+  if (is_same(seen)) {
     failure.test = result.test;
     failure.judgement = std::move(seen);
-    break;
   }
   result.test = failure.test;
   return result;

@@ -3,6 +3,8 @@
 #include <fmt/core.h>
 
 #include "corpus/cases/case_folder.h"
+#include "harness/reducer/passes.h"
+#include "harness/reducer/probe.h"
 #include "harness/steering/shape.h"
 #include "harness/steering/steer.h"
 #include "harness/triage/symptom.h"
@@ -12,6 +14,8 @@ namespace {
 
 // After this many ways into one opcode's bug, steering stops asking where the operands come from.
 constexpr ptrdiff_t triggers_before_widening = 3;
+// After this many, one more will not keep the bug away either.
+constexpr size_t most_triggers = 16;
 
 // A failure on a route through glslang may be blamed on either.
 std::string component(const std::string& blame) { return blame == "glslang" ? "cross" : blame; }
@@ -41,11 +45,33 @@ void reduce_or_throw(Runner& runner, Failure& failure, std::span<const Trigger> 
   if (!reduce_failure(runners, failure, known).complete) throw Interrupted();
 }
 
+// Undefined behaviour is often only where a wrong value ends up, as an index or a divisor. With
+// an output for each value, and without that use, the value itself shows.
+std::optional<Failure> as_wrong_result(Runner& runner, const Failure& failure,
+                                       std::span<const Trigger> known) {
+  if (failure.judgement.verdict != Verdict::IntroducedUb) return std::nullopt;
+  const std::optional<Probe> probe =
+      make_probe({failure.test, interpret(failure.test, {.record = true})}, 0);
+  if (!probe) return std::nullopt;
+  const Subject probed{probe->test, interpret(probe->test, {.record = true})};
+  const Edits removals = fewer_effects(View(probed, 0));
+  // Each round keeps one more of the stores, in the order in which they are written.
+  for (size_t kept = 1; kept < std::min<size_t>(removals.size(), 200); ++kept) {
+    Draft draft(probed, 0);
+    for (const Edit& removal : std::span(removals).subspan(kept)) removal(draft);
+    Failure shorter{failure.route, std::move(draft).finish(), {}, failure.rate};
+    shorter.judgement = try_variant(runner, failure.route, shorter.test);
+    if (shorter.judgement.verdict == Verdict::WrongResult &&
+        shorter.judgement.blame == failure.judgement.blame &&
+        !is_cured_by(runner, failure.route, shorter.test, known))
+      return shorter;
+  }
+  return std::nullopt;
+}
+
 template <class Item>
-bool add_once(std::vector<Item>& items, const Item& item) {
-  if (contains(items, item)) return false;
-  items.push_back(item);
-  return true;
+void add_once(std::vector<Item>& items, const Item& item) {
+  if (!contains(items, item)) items.push_back(item);
 }
 
 }  // namespace
@@ -103,13 +129,22 @@ Filed Triage::file_reduced(Runner& runner, Failure failure, IsFrequent is_freque
     failure = std::move(*inner);
     reduce_or_throw(runner, failure, known);
   }
+  if (std::optional<Failure> plainer = as_wrong_result(runner, failure, known)) {
+    failure = std::move(*plainer);
+    reduce_or_throw(runner, failure, known);
+  }
   failure.test.history.push_back("reduced on " + failure.route.full_name());
   Finding finding = describe(runner, failure, true, known);
   add_once(finding.affected, found_on);
 
   const std::scoped_lock lock(grouping_);
-  if (const KnownFinding twin = find_twin(runner, failure, finding))
-    return {absorb(*twin, failure, finding, is_frequent(twin->id))};
+  if (const KnownFinding twin = find_twin(runner, failure, finding)) {
+    std::vector<Trigger> all = triggers_of(knowledge_.on(failure.route));
+    const bool was_missed = !is_cured_by(runner, failure.route, failure.test, all);
+    const bool is_new_way = !finding.triggers.empty() && !contains(all, finding.triggers[0]) &&
+                            twin->triggers.size() < most_triggers;
+    return {absorb(*twin, failure, finding, is_frequent(twin->id) && was_missed && !is_new_way)};
+  }
   add_sightings(runner, failure, finding);
   // Another bug may show the same signature, in a version that does not have the first.
   while (std::ranges::count(knowledge_.all(), finding.id,
@@ -163,24 +198,22 @@ KnownFinding Triage::find_twin(Runner& runner, const Failure& reduced,
 }
 
 KnownFinding Triage::absorb(const Finding& twin, const Failure& reduced, const Finding& again,
-                            bool is_frequent) {
+                            bool avoids_shape) {
   const bool is_better =
       !twin.is_reduced || (again.instructions < twin.instructions && again.route == twin.route &&
                            again.verdict == twin.verdict);
   if (is_better) replace_case(reduced.test, knowledge_.store().case_of(twin));
   return knowledge_.update(twin.id, [&](Finding& known) {
-    bool learned = false;
     add_once(known.signatures, again.signatures[0]);
-    for (const std::string& target : again.affected) learned |= add_once(known.affected, target);
+    for (const std::string& target : again.affected) add_once(known.affected, target);
     for (const Trigger& trigger : again.triggers) {
-      learned |= add_once(known.triggers, trigger);
+      add_once(known.triggers, trigger);
       if (std::ranges::count(known.triggers, trigger.opcode, &Trigger::opcode) >=
           triggers_before_widening)
-        learned |= add_once(known.triggers, widened(trigger));
+        add_once(known.triggers, widened(trigger));
     }
     const Shape shape = shape_of(reduced.test, reduced.test.opt_passes);
-    if (is_frequent && !shape.empty() && (!learned || known.triggers.size() > 8))
-      add_once(known.avoided_shapes, shape);
+    if (avoids_shape && !shape.empty()) add_once(known.avoided_shapes, shape);
     if (is_better) known.take_case_from(again);
   });
 }

@@ -30,7 +30,7 @@ class Triage {
   Filed file_reduced(Runner& runner, Failure failure, IsFrequent is_frequent);
   KnownFinding find_twin(Runner& runner, const Failure& reduced, const Finding& finding) const;
   KnownFinding absorb(const Finding& twin, const Failure& reduced, const Finding& again,
-                      bool is_frequent);
+                      bool avoids_shape);
 
   Knowledge& knowledge_;
   bool reduces_;

@@ -37,6 +37,9 @@ class Runner {
   Judgement run(const Route& route, const Case& test, const Outcome& reference,
                 Patience patience = Patience::Usual);
 
+  // The next run gets fresh workers.
+  void restart(const Route& route);
+
   struct Confirmation {
     Judgement judgement;  // of a repeat, or a pass when none failed
     RepeatRate rate;
@@ -58,7 +61,7 @@ class Runner {
     return compiler_.glslang != nullptr ? *compiler_.glslang : catalog().find("glslang");
   }
   Limits limits_for(const Target& target, const Case& test, const Outcome& reference) const;
-  void restart(const Route& route);
+
   Judgement run_once(const Route& route, const Case& test, const Outcome& reference);
   const Translation& translate(const Target& tool, const Case& test, const Outcome& reference);
   Judgement translate_module(const Target& tool, Case& test, uint32_t shader, Limits limits);
