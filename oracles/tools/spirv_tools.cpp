@@ -102,6 +102,9 @@ Module assemble(std::string_view text, Version version) {
                       names_zero ? SPV_TEXT_TO_BINARY_OPTION_NONE
                                  : SPV_TEXT_TO_BINARY_OPTION_PRESERVE_NUMERIC_IDS))
     throw BadInput(error);
+  // One more than this wraps round, so the module's bound does not show it.
+  if (text.find("%4294967295") != text.npos)
+    throw BadInput(fmt::format("an id is over the limit of {}", max_id_bound));
   return parse_module(words);
 }
 
