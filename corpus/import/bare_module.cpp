@@ -13,6 +13,8 @@
 namespace spvhunt {
 namespace {
 
+constexpr uint64_t most_spare_bytes = 16 << 20;
+
 struct Filling {
   uint64_t elements_per_invocation;
   uint32_t most;
@@ -23,13 +25,17 @@ constexpr Filling fillings[] = {{4, 0}, {4, 8}, {64, 0}, {64, 8}, {64, 2}, {64, 
 // For a shader that nothing vets, the one most likely to keep it in bounds.
 constexpr Filling cautious_filling{64, 8};
 
-void bind_buffers(Case& test, const Interface& interface, uint64_t elements) {
+void bind_buffers(Case& test, const Interface& interface, uint64_t invocations,
+                  const Filling& filling) {
+  const uint64_t elements = std::max<uint64_t>(invocations, 64) * filling.elements_per_invocation;
   // Several variables may share a slot; the buffer has to fit each.
   std::map<Slot, BufferUse> uses;
   for (BufferUse use : interface.buffers) {
-    check_size("buffer " + to_string(use.slot), use.fixed_bytes, max_buffer_bytes);
-    use.fixed_bytes =
-        std::clamp<uint64_t>(use.fixed_bytes + elements * use.runtime_stride, 4, max_buffer_bytes);
+    check_size("buffer " + to_string(use.slot), use.fixed_bytes + use.runtime_stride,
+               max_buffer_bytes);
+    const uint64_t room = std::max(invocations * use.runtime_stride,
+                                   std::min(elements * use.runtime_stride, most_spare_bytes));
+    use.fixed_bytes = std::clamp<uint64_t>(use.fixed_bytes + room, 4, max_buffer_bytes);
     BufferUse& known = uses.try_emplace(use.slot, use).first->second;
     if (use.used && !known.used) known.kind = use.kind;
     known.used |= use.used;
@@ -118,9 +124,7 @@ Case case_for_module(Module module, const InputOptions& options) {
 
   const auto filled = [&](const Filling& filling) {
     Case test = empty;
-    // Room to spare is no reason to pass the limit on memory.
-    const uint64_t elements = std::max<uint64_t>(invocations, 64) * filling.elements_per_invocation;
-    bind_buffers(test, interface, std::min(elements, std::max<uint64_t>(invocations, 1 << 20)));
+    bind_buffers(test, interface, invocations, filling);
     test.pipelines[0].push_constants.resize(interface.push_constant_bytes);
     fill_resources(test, options.seed, filling.most);
     apply_options(options, test);

@@ -98,6 +98,7 @@ Input read_shader(const Path& path, const InputOptions& options, Toolbox& toolbo
   const DeviceFeatures features = features_for(module, input.sources[0], toolbox);
   about(path, [&] { input.test = case_for_module(std::move(module), options); });
   input.test.features = features;
+  input.has_made_up_buffers = input.test.buffers.size() > options.buffers.size();
   return input;
 }
 

@@ -21,6 +21,7 @@ struct Input {
   Case test;
   std::vector<Source> sources;  // by shader
   std::vector<Expect> expects;
+  bool has_made_up_buffers = false;
 };
 
 // The case is legal and within the limits.

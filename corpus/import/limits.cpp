@@ -12,6 +12,9 @@ namespace {
 
 constexpr uint64_t max_instructions = 500'000;
 constexpr uint64_t max_functions = 4096;
+constexpr uint64_t max_blocks = 20'000;
+// Vulkan states no limit, but drivers may take memory for every lower number.
+constexpr uint64_t max_binding = 65'535;
 constexpr uint64_t max_type_parts = 1 << 16;
 constexpr uint64_t max_value_scalars = 1 << 18;
 constexpr uint64_t max_invocations = 1 << 26;
@@ -39,14 +42,16 @@ void check_types(const Module& module) {
 
 void check_control_flow(const Module& module) {
   std::set<Id> open_merges;
-  uint64_t functions = 0;
   for (const Instruction& each : module.instructions) {
-    if (each.op == Op::OpFunction) ++functions;
     if (each.op == Op::OpLabel) open_merges.erase(each.result);
     if (is_merge(each.op) && !each.operands.empty()) open_merges.insert(each.operands[0]);
     check_limit("the nesting of control flow", open_merges.size(), max_nesting);
   }
-  check_limit("the number of functions", functions, max_functions);
+  const auto count = [&](Op op) {
+    return static_cast<uint64_t>(std::ranges::count(module.instructions, op, &Instruction::op));
+  };
+  check_limit("the number of functions", count(Op::OpFunction), max_functions);
+  check_limit("the number of blocks", count(Op::OpLabel), max_blocks);
 }
 
 // A specialization constant can be an array's length.
@@ -120,6 +125,8 @@ void check_demands(const Case& test) {
   check_limit("the number of dispatches", test.steps.size(), max_steps);
   for (const Pipeline& pipeline : test.pipelines) {
     check_limit("the number of descriptors", pipeline.bindings.size(), max_descriptors);
+    for (const Binding& binding : pipeline.bindings)
+      check_limit("the number of a binding", binding.slot.binding, max_binding);
     check_values(with_defaults_replaced(test.shaders[pipeline.shader].module, pipeline));
   }
   check_limit("the number of invocations", count_invocations(test), max_invocations);

@@ -50,6 +50,8 @@ Module from_assembly(const Source& source, Toolbox& toolbox) {
 
 // glslang writes "ERROR: 0:12: message". The errors after the first mostly follow from it.
 std::string first_error(const std::string& log, uint32_t first_line) {
+  // This is how its parser says that its stack is full.
+  if (log.find("memory exhausted") != log.npos) return "the nesting is over glslang's limit";
   std::istringstream lines(log);
   for (std::string line; std::getline(lines, line);) {
     if (!line.starts_with("ERROR: ")) continue;

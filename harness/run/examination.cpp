@@ -202,6 +202,9 @@ Examination examine(Runner& runner, const Input& input, std::vector<Route> route
     exam.poison = explain_poison(input, exam.reference, runner.toolbox());
   else
     exam.reason = explain_stop(input, exam.reference, runner.toolbox());
+  if (exam.reference.status == Status::Undefined && input.has_made_up_buffers)
+    exam.reason +=
+        "\n  The buffers were made up; if the shader needs others, give them with --buffer.";
   if (exam.reference.status == Status::Undefined)
     std::erase_if(routes, [&](const Route& route) {
       return input.expects.empty() || route.last().role != Role::Driver;

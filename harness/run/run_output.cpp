@@ -61,6 +61,13 @@ Json result_json(const Case& test, const RouteResult& result) {
   return json;
 }
 
+Json buffers_json(const Case& test, const std::vector<Bytes>& contents) {
+  Json json = Json::object();
+  for (uint32_t i = 0; i < contents.size(); ++i)
+    json[buffer_label(test, i)] = to_words(contents[i]);
+  return json;
+}
+
 Json word_json(const Case& test, const Difference& where) {
   return {{"buffer", buffer_label(test, where.buffer)},
           {"word", where.word},
@@ -166,8 +173,11 @@ std::string difference_text(const TwinReport& report, const std::array<Path, 2>&
 
 Json examination_json(const Case& test, const Examination& exam) {
   Json json{{"reference", reference_json(test, exam)}, {"results", Json::array()}};
-  for (const RouteResult& result : exam.results)
+  for (const RouteResult& result : exam.results) {
     json["results"].push_back(result_json(test, result));
+    if (exam.reference.status != Status::Defined && !result.judgement.outputs.empty())
+      json["results"].back()["buffers"] = buffers_json(test, result.judgement.outputs);
+  }
   if (!exam.drivers) return json;
   const auto& [likeness, first, excuse] = exam.drivers->comparison;
   Json& compared = json["comparison"];
@@ -181,7 +191,16 @@ Json examination_json(const Case& test, const Examination& exam) {
 
 std::string examination_text(const Case& test, const Examination& exam) {
   std::string text = reference_text(test, exam);
-  for (const RouteResult& result : exam.results) text += result_text(test, result);
+  bool has_values = exam.reference.status == Status::Defined;
+  for (const RouteResult& result : exam.results) {
+    text += result_text(test, result);
+    // The first driver's buffers stand in for the reference's.
+    const std::vector<Bytes>& outputs = result.judgement.outputs;
+    if (outputs.empty() || std::exchange(has_values, true)) continue;
+    for (uint32_t i = 0; i < outputs.size(); ++i)
+      if (outputs[i] != test.buffers[i].bytes)
+        text += words_line(buffer_label(test, i), {outputs[i]});
+  }
   return printable(exam.drivers ? text + drivers_text(test, *exam.drivers) : text);
 }
 

@@ -138,6 +138,7 @@ TwinReport compare_twins(Runner& runner, const std::array<Path, 2>& paths,
   for (size_t side = 0; side < 2; ++side) {
     report.sides[side] = read_input(paths[side], unseeded, runner.toolbox());
     report.sides[side].expects.clear();
+    report.sides[side].has_made_up_buffers = false;  // no need to say so
     is_vetted &= interpret(report.sides[side].test).status != Status::Unsupported;
   }
   auto& [left, right] = report.sides;

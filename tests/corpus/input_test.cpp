@@ -152,12 +152,18 @@ TEST_F(Inputs, NestingIsTakenUpToItsLimit) {
   EXPECT_NO_THROW(read(file("a.spvasm", nested_selections(255))));
   EXPECT_THAT(refusal(file("a.spvasm", nested_selections(256))),
               HasSubstr("the nesting of control flow is over the limit of 255"));
+  EXPECT_THAT(refusal(file("a.comp", glsl(std::string(20'000, '{')))),
+              HasSubstr("the nesting is over glslang's limit"));
   EXPECT_THAT(refusal(file("a.spvasm", nested_types(60, 2))), HasSubstr("nested in one type"));
 }
 
 TEST_F(Inputs, SizesOverALimitAreRefused) {
   EXPECT_THAT(refusal(file("a.spvasm", assembly("%4000000000 = OpUndef %uint"))),
               HasSubstr("id bound 4000000001 is over the limit"));
+  EXPECT_THAT(refusal(file("a.spvasm", assembly("%4294967295 = OpUndef %uint"))),
+              HasSubstr("an id is over the limit"));
+  EXPECT_THAT(refusal(file("a.spvasm", doubling), {.buffers = {"0:4000000000=u32:1"}}),
+              HasSubstr("the number of a binding is over the limit"));
   std::filesystem::resize_file(file("large.spv", ""), 17 << 20);
   EXPECT_THAT(refusal(path("large.spv")), HasSubstr("over the limit of 16 MiB"));
   EXPECT_THAT(refusal(file("a.spvasm", doubling), {.groups = "65535,65535,65535"}),

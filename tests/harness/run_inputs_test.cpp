@@ -20,11 +20,10 @@ class RunInputs : public WithFiles {
     return run({file("a.amber", text), "--route", "lavapipe", "--route", "opt+ref", "--json"});
   }
   // A tool that ignores its input and gives this shader, as a broken one might.
-  std::string tool_giving(const std::string& shader) {
+  std::string tool_giving(const Path& shader) {
     Catalog catalog;
     Toolbox toolbox(catalog);
-    write_file(path("wrong.spv"),
-               to_bytes(write_module(load_module(file("wrong.spvasm", shader), toolbox))));
+    write_file(path("wrong.spv"), to_bytes(write_module(load_module(shader, toolbox))));
     return "bad=cp " + path("wrong.spv") + " {out} #{in}";
   }
 };
@@ -103,6 +102,16 @@ TEST_F(RunInputs, AWrongExpectIsFoundAndBlamesNobody) {
   EXPECT_EQ(driver["expects"][0]["line"], 20);
   EXPECT_EQ(driver["expects"][0]["message"], "the value at byte 0 is 3, not EQ 6");
   EXPECT_EQ(ran.json()["reference"]["expects"], driver["expects"]);
+}
+
+TEST_F(RunInputs, AWrongValueBetweenRunsIsBlamedThoughItIsOverwritten) {
+  const std::string script =
+      amber(glsl("b[i] ^= a[i];"), "uint32 DATA 3 END", "uint32 DATA 0 END") +
+      "RUN p 1 1 1\nEXPECT b IDX 0 EQ 3\nRUN p 1 1 1";
+  const Ran ran = run({file("a.amber", script), "--route", "bad+ref", "--tool",
+                       tool_giving(file("wrong.comp", glsl("b[i] ^= 1;")))});
+  EXPECT_EQ(ran.status, 1);
+  EXPECT_THAT(ran.out, HasSubstr("bad+ref: wrong-result, in bad\n  after dispatch 1\n"));
 }
 
 TEST_F(RunInputs, ExpectOnAnUndefinedValueIsOpen) {
@@ -207,8 +216,9 @@ TEST_F(RunInputs, ATwinThatIsUndefinedAloneDiffers) {
 }
 
 // Drivers take decoration groups, and the reference does not.
-std::string unvetted(const std::string& value) {
-  std::string text = assembly("%result = OpCopyObject %uint %k", "%k = OpConstant %uint " + value);
+std::string unvetted(const std::string& value, const std::string& body = "") {
+  std::string text =
+      assembly(body + " %result = OpCopyObject %uint %k", "%k = OpConstant %uint " + value);
   return text.insert(text.find("%void ="),
                      "OpDecorate %group Restrict %group = OpDecorationGroup "
                      "OpGroupDecorate %group %data\n");
@@ -221,12 +231,23 @@ TEST_F(RunInputs, WithoutTheReferenceDriversAreCompared) {
   EXPECT_THAT(agreed.out, AllOf(HasSubstr("compared with each other"), HasSubstr("They agree.")));
   expect_refusal(run({input, "--route", "lavapipe"}), "no second driver");
 
-  const Ran parted = run({input, "--tool", tool_giving(unvetted("2")), "--route", "lavapipe",
-                          "--route", "bad+lavapipe", "--json"});
+  const Ran parted = run({input, "--tool", tool_giving(file("wrong.spvasm", unvetted("2"))),
+                          "--route", "lavapipe", "--route", "bad+lavapipe", "--json"});
   ASSERT_EQ(parted.status, 1) << parted.out << parted.err;
   const Json json = parted.json();
   EXPECT_EQ(json["comparison"]["difference"]["values"], Json({1, 2}));
+  EXPECT_EQ(json["results"][1]["buffers"]["0:0"][0], 2);
   for (const Json& result : json["results"]) EXPECT_EQ(result["blame"], nullptr);
+}
+
+TEST_F(RunInputs, WithoutTheReferenceAnEndlessShaderBlamesNoDriver) {
+  const std::string endless = unvetted("1 %bool = OpTypeBool", R"(OpBranch %head
+      %head = OpLabel %now = OpLoad %uint %first %again = OpIEqual %bool %now %x
+      OpLoopMerge %done %next None OpBranchConditional %again %next %done
+      %next = OpLabel OpStore %first %now OpBranch %head
+      %done = OpLabel)");
+  expect_refusal(run({file("a.spvasm", endless), "--route", "swiftshader"}),
+                 "stopped (hang) while running a shader that the reference could not vet");
 }
 
 TEST_F(RunInputs, WithoutTheReferenceTwinsMeetOnADriver) {
