@@ -1,0 +1,98 @@
+#include "reports/bundle/evidence.h"
+
+#include <absl/strings/str_split.h>
+#include <fmt/core.h>
+#include <unistd.h>
+
+#include "reports/text/privacy.h"
+#include "spirv/support/errors.h"
+
+namespace spvhunt {
+namespace {
+
+std::vector<Stage> stages_of(const std::string& route, Catalog& catalog) {
+  const std::vector<std::string> spellings = absl::StrSplit(route, '+');
+  std::vector<Stage> stages;
+  for (const std::string& spelling : spellings) {
+    const std::pair<std::string, std::string> parts = absl::StrSplit(spelling, '@');
+    const Target* namesake = catalog.lookup(parts.first);
+    const Role if_gone = &spelling == &spellings.back() ? Role::Driver
+                         : parts.first == "cross"       ? Role::Cross
+                                                        : Role::UserTool;
+    stages.push_back({parts.first, parts.second, namesake != nullptr ? namesake->role : if_gone,
+                      catalog.lookup(spelling)});
+  }
+  return stages;
+}
+
+// Workers inherit our variables, and these change what a driver's compiler does.
+Environment inherited_driver_settings() {
+  constexpr std::string_view prefixes[] = {"LP_",   "GALLIVM_", "NIR_",
+                                           "RADV_", "ACO_",     "INTEL_DEBUG"};
+  Environment settings;
+  for (char** each = environ; *each != nullptr; ++each)
+    for (const std::string_view prefix : prefixes)
+      if (std::string_view(*each).starts_with(prefix))
+        settings.insert(
+            std::pair<std::string, std::string>(absl::StrSplit(*each, absl::MaxSplits('=', 1))));
+  return settings;
+}
+
+Environment environment_of(const std::vector<Stage>& stages, const TargetOptions& options) {
+  Environment all =
+      stages.back().role == Role::Driver ? inherited_driver_settings() : Environment();
+  for (const Stage& stage : stages)
+    if (const auto given = options.environments.find(stage.name);
+        given != options.environments.end())
+      for (const auto& [name, value] : given->second) all[name] = value;
+  for (auto& [name, value] : all) value = anonymous(value);
+  return all;
+}
+
+// Returns why the failure was not seen again; empty if it was.
+std::string replay(Runner& runner, Evidence& evidence) {
+  const Finding& finding = evidence.finding;
+  std::vector<const Target*> targets;
+  for (const Stage& stage : evidence.stages) {
+    if (stage.installed == nullptr)
+      return fmt::format("{}{}{} is not installed", stage.name, stage.version.empty() ? "" : " ",
+                         stage.version);
+    targets.push_back(stage.installed);
+  }
+  if (finding.verdict == Verdict::Hang) return "a hang leaves nothing more to collect";
+  if (finding.verdict == Verdict::Crash && targets.back()->device.is_hardware)
+    return "it could take the GPU down";
+
+  const Route route(targets);
+  Judgement seen;
+  for (uint32_t left = evidence.tries(); left != 0 && seen.verdict != finding.verdict; --left)
+    seen = runner.run(route, evidence.test, evidence.reference, Patience::Long);
+  if (seen.verdict != finding.verdict)
+    return fmt::format("the verdict on {} is now {}", finding.route, to_string(seen.verdict));
+  evidence.blamed_stage = seen.blamed_stage;
+  evidence.replay = std::move(seen);
+  return "";
+}
+
+}  // namespace
+
+Evidence gather_evidence(Runner& runner, const Finding& finding, const Case& test) {
+  Catalog& catalog = runner.catalog();
+  Evidence evidence{.finding = anonymous(finding),
+                    .test = anonymous(test),
+                    .stages = stages_of(finding.route, catalog),
+                    .validator_version = catalog.find("val").version,
+                    .glslang_version = catalog.find("glslang").version};
+  if (const auto complaint = runner.why_illegal(evidence.test))
+    throw BadInput(fmt::format("the case of {} is not legal: {}", finding.id, *complaint));
+  evidence.reference = interpret(evidence.test, {.record = true});
+  evidence.environment = environment_of(evidence.stages, catalog.options());
+  // glslang is a part of the stage that SPIRV-Cross names.
+  const std::string blame = finding.blame == "glslang" ? "cross" : finding.blame;
+  for (size_t i = 0; i < evidence.stages.size(); ++i)
+    if (evidence.stages[i].name == blame) evidence.blamed_stage = i;
+  evidence.why_not_replayed = replay(runner, evidence);
+  return evidence;
+}
+
+}  // namespace spvhunt

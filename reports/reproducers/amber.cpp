@@ -1,0 +1,202 @@
+#include "reports/reproducers/amber.h"
+
+#include <fmt/format.h>
+
+#include "oracles/targets/support.h"
+#include "oracles/tools/assembly.h"
+#include "reports/reproducers/expected.h"
+#include "reports/reproducers/program.h"
+#include "reports/text/template.h"
+#include "spirv/case/reflection.h"
+#include "spirv/module/binary.h"
+
+namespace spvhunt {
+namespace {
+
+constexpr size_t values_in_a_line = 8;
+
+// Amber names a feature by the structure that first held it, and asks for that one's extension.
+struct FeatureGroup {
+  std::string prefix;
+  std::string extension;
+  std::vector<std::string> features;
+};
+
+const FeatureGroup* group_of(const std::string& feature) {
+  static const FeatureGroup groups[] = {
+      {"",
+       "",
+       {"shaderInt16", "shaderInt64", "shaderFloat64", "shaderUniformBufferArrayDynamicIndexing",
+        "shaderStorageBufferArrayDynamicIndexing"}},
+      {"Float16Int8Features.", "VK_KHR_shader_float16_int8", {"shaderInt8", "shaderFloat16"}},
+      {"Storage8BitFeatures.",
+       "VK_KHR_8bit_storage",
+       {"storageBuffer8BitAccess", "uniformAndStorageBuffer8BitAccess", "storagePushConstant8"}},
+      {"Storage16BitFeatures.",
+       "VK_KHR_16bit_storage",
+       {"storageBuffer16BitAccess", "uniformAndStorageBuffer16BitAccess", "storagePushConstant16"}},
+      {"VariablePointerFeatures.",
+       "VK_KHR_variable_pointers",
+       {"variablePointers", "variablePointersStorageBuffer"}},
+      {"VulkanMemoryModelFeatures.",
+       "VK_KHR_vulkan_memory_model",
+       {"vulkanMemoryModel", "vulkanMemoryModelDeviceScope"}},
+  };
+  for (const FeatureGroup& group : groups)
+    if (contains(group.features, feature)) return &group;
+  return nullptr;
+}
+
+// Amber's plain identifiers.
+bool is_plain(std::string_view name) {
+  return !name.empty() && std::isdigit(static_cast<unsigned char>(name[0])) == 0 &&
+         std::ranges::all_of(
+             name, [](unsigned char each) { return std::isalnum(each) != 0 || each == '_'; });
+}
+
+FieldList lines_of(const Words& values, fmt::format_string<const uint32_t&> format) {
+  std::vector<std::string> lines((values.size() + values_in_a_line - 1) / values_in_a_line);
+  for (size_t i = 0; i < values.size(); ++i)
+    lines[i / values_in_a_line] += " " + fmt::format(format, values[i]);
+  return {lines.begin(), lines.end()};
+}
+
+Fields shader_fields(const Module& module, size_t index) {
+  const std::string text = disassemble(module);
+  // Amber ends a shader at the first END, even within a string.
+  const bool as_text = text.find("END") == std::string::npos;
+  const Bytes bytes = as_text ? Bytes() : to_bytes(write_module(module));
+  return {{"index", std::to_string(index)},
+          {"version", to_string(module.version)},
+          {"text", as_text ? Field(text) : Field(false)},
+          {"hex", lines_of({bytes.begin(), bytes.end()}, "{:#04x}")}};
+}
+
+// The only place that judges a value: one line for each run of checked values.
+FieldList expect_lines(const Words& expected, const Words& masks, size_t value_bytes) {
+  FieldList lines;
+  for (size_t first = 0; first < masks.size();) {
+    size_t end = first;
+    while (end < masks.size() && masks[end] != 0 && end - first < values_in_a_line) ++end;
+    if (end != first)
+      lines.emplace_back(fmt::format("IDX {} EQ {}", first * value_bytes,
+                                     fmt::join(std::span(&expected[first], end - first), " ")));
+    first = std::max(end, first + 1);
+  }
+  return lines;
+}
+
+Fields buffer_fields(const Case& test, const Outcome& reference, size_t index) {
+  const Bytes mask = checked_bits(test, reference, index);
+  // EXPECT takes whole values, so a word that is only partly checked makes it a buffer of bytes.
+  const bool in_words =
+      std::ranges::all_of(to_words(mask),
+                          [](uint32_t each) { return each == 0 || each == UINT32_MAX; }) &&
+      mask.size() % 4 == 0;
+  const auto values = [&](const Bytes& bytes) {
+    return in_words ? to_words(bytes) : Words(bytes.begin(), bytes.end());
+  };
+  return {
+      {"index", std::to_string(index)},
+      {"type", in_words ? "uint32" : "uint8"},
+      {"data", lines_of(values(test.buffers[index].bytes), "{}")},
+      {"expectations", contains(mask, 0xff) ? expect_lines(values(reference.buffers[index].bytes),
+                                                           values(mask), in_words ? 4 : 1)
+                                            : FieldList()}};
+}
+
+std::string bind_line(const Case& test, const Pipeline& pipeline, const Binding& first) {
+  std::map<uint32_t, const Binding*> elements;
+  for (const Binding& each : pipeline.bindings)
+    if (each.slot == first.slot) elements[each.element] = &each;
+  std::string names;
+  std::string offsets;
+  std::string ranges;
+  bool is_whole = true;
+  for (const auto& [element, each] : elements) {
+    names += fmt::format(" buffer{}", each->buffer);
+    offsets += fmt::format(" {}", each->offset);
+    ranges += fmt::format(" {}", each->size_in(test.buffers[each->buffer]));
+    is_whole &= each->offset == 0 && each->range == 0;
+  }
+  return fmt::format("BIND BUFFER{}{} AS {} DESCRIPTOR_SET {} BINDING {}{}",
+                     elements.size() > 1 ? "_ARRAY" : "", names,
+                     first.kind == DescriptorKind::Storage ? "storage" : "uniform", first.slot.set,
+                     first.slot.binding,
+                     is_whole ? "" : " DESCRIPTOR_OFFSET" + offsets + " DESCRIPTOR_RANGE" + ranges);
+}
+
+Fields pipeline_fields(const Case& test, size_t index) {
+  const Pipeline& pipeline = test.pipelines[index];
+  std::string specialization;
+  for (const auto& entry :
+       specialization_data(test.shaders[pipeline.shader].module, pipeline).entries)
+    specialization += fmt::format(" SPECIALIZE {} AS uint32 {}", entry.id,
+                                  static_cast<uint32_t>(pipeline.specialization.at(entry.id)));
+  FieldList binds;
+  for (const Binding& each : pipeline.bindings)
+    if (each.element == 0) binds.emplace_back(bind_line(test, pipeline, each));
+  return {
+      {"index", std::to_string(index)},
+      {"shader", std::to_string(pipeline.shader)},
+      {"entry", pipeline.entry},
+      {"specialization", specialization},
+      {"binds", binds},
+      {"push", unless_empty(fmt::format("{}", fmt::join(to_words(pipeline.push_constants), " ")))}};
+}
+
+}  // namespace
+
+std::optional<std::string> why_not_amber(const Case& test) {
+  if (!test.prelude.empty()) return "other cases must run first, in the same process";
+  for (const std::string& feature : needed_features(test))
+    if (group_of(feature) == nullptr) return "Amber cannot enable " + feature;
+  for (const Pipeline& pipeline : test.pipelines) {
+    if (!is_plain(pipeline.entry)) return "Amber cannot spell the entry point's name";
+    for (const auto& entry :
+         specialization_data(test.shaders[pipeline.shader].module, pipeline).entries)
+      if (entry.size != 4) return "Amber specializes only 32-bit constants";
+  }
+  return std::nullopt;
+}
+
+std::string amber_script(const std::string& title, const Case& test, const Outcome& reference,
+                         const std::vector<std::string>& passes) {
+  FieldList features;
+  std::set<std::string> extensions;
+  for (const std::string& feature : needed_features(test)) {
+    const FeatureGroup& group = *group_of(feature);
+    features.emplace_back(group.prefix + feature);
+    if (!group.extension.empty()) extensions.insert(group.extension);
+  }
+  FieldList shaders;
+  for (const Shader& shader : test.shaders)
+    shaders.emplace_back(shader_fields(shader.module, shaders.size()));
+  FieldList buffers;
+  for (size_t i = 0; i < test.buffers.size(); ++i)
+    if (!test.buffers[i].bytes.empty()) buffers.emplace_back(buffer_fields(test, reference, i));
+  FieldList pipelines;
+  for (size_t i = 0; i < test.pipelines.size(); ++i)
+    pipelines.emplace_back(pipeline_fields(test, i));
+  FieldList runs;
+  for (const Step& step : test.steps) {
+    const auto& [pipeline, groups] = std::get<Dispatch>(step);
+    runs.emplace_back(fmt::format("pipeline{} {}", pipeline, fmt::join(groups, " ")));
+  }
+  return render("test.amber", {{"title", title},
+                               {"command", amber_command(test)},
+                               {"extensions", FieldList(extensions.begin(), extensions.end())},
+                               {"features", features},
+                               {"shaders", shaders},
+                               {"buffers", buffers},
+                               {"pipelines", pipelines},
+                               {"optimizes", !passes.empty()},
+                               {"passes", FieldList(passes.begin(), passes.end())},
+                               {"runs", runs}});
+}
+
+std::string amber_command(const Case& test) {
+  return fmt::format("amber -d -v 1.{} test.amber", vulkan_minor_for(test));
+}
+
+}  // namespace spvhunt

@@ -1,0 +1,18 @@
+// What the reference expects, in the form that the reproducers check.
+#pragma once
+
+#include "spirv/interpreter/interpreter.h"
+
+namespace spvhunt {
+
+// 0xff for each byte of the buffer that must hold its expected value, and 0 for the others. All
+// are 0 when the reference could not run the case.
+inline Bytes checked_bits(const Case& test, const Outcome& reference, size_t buffer) {
+  Bytes mask(test.buffers[buffer].bytes.size());
+  if (reference.status == Status::Defined)
+    std::ranges::transform(reference.buffers[buffer].states, mask.begin(),
+                           [](ByteState state) { return state == ByteState::Exact ? 0xff : 0; });
+  return mask;
+}
+
+}  // namespace spvhunt

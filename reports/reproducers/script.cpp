@@ -1,0 +1,164 @@
+#include "reports/reproducers/script.h"
+
+#include <absl/strings/str_replace.h>
+#include <fmt/format.h>
+
+#include "oracles/tools/tools.h"
+#include "reports/text/privacy.h"
+#include "reports/text/template.h"
+
+namespace spvhunt {
+namespace {
+
+constexpr const char* never = "never";
+
+// One pipeline's module on its way along the route. Its files are named as the runner names them.
+struct Lane {
+  std::string name;
+  std::string file;
+  std::string entry;
+  Version version;
+};
+
+std::string with_files(const std::string& command, const std::string& in, const std::string& out) {
+  return absl::StrReplaceAll(command, {{"{in}", shell_quoted(in)}, {"{out}", shell_quoted(out)}});
+}
+
+class CommandWriter {
+ public:
+  explicit CommandWriter(const Evidence& evidence)
+      : evidence_(evidence), finding_(evidence.finding), test_(evidence.test) {
+    for (const Pipeline& pipeline : test_.pipelines) {
+      const Shader& shader = test_.shaders[pipeline.shader];
+      const std::string file = (shader.name.starts_with('-') ? "./" : "") + shader.name + ".spv";
+      lanes_.push_back({shader.name, file, pipeline.entry, shader.module.version});
+    }
+  }
+
+  StockCommands write() && {
+    const Role blamed = evidence_.blamed().role;
+    for (const Lane& lane : lanes_)
+      validate(lane,
+               blamed == Role::Validator && evidence_.blamed_stage == 0 ? own_failure() : never);
+    for (stage_ = 0; stage_ < evidence_.stages.size() - 1 && stage_ <= evidence_.blamed_stage;
+         ++stage_)
+      for (Lane& lane : lanes_) translate(lane);
+    if (blamed == Role::Driver || finding_.verdict == Verdict::WrongResult) execute();
+    return std::move(commands_);
+  }
+
+ private:
+  void add(const std::string& symptom, const std::string& line) {
+    if (std::ranges::count(commands_.list, line, &StockCommand::line) == 0)
+      commands_.list.push_back({symptom, line});
+  }
+
+  // How the blamed program itself ends.
+  std::string own_failure() const {
+    switch (finding_.verdict) {
+      case Verdict::Crash: return finding_.signal != 0 ? "crash" : "any";
+      case Verdict::Hang: return "hang";
+      case Verdict::Rejected: return "error";
+      default: return never;
+    }
+  }
+
+  void validate(const Lane& lane, const std::string& symptom) {
+    add(symptom, "spirv-val " + with_files(validator_flags(test_, lane.version), lane.file, ""));
+  }
+
+  void translate(Lane& lane) {
+    const Stage& stage = evidence_.stages[stage_];
+    const bool is_blamed = stage_ == evidence_.blamed_stage;
+    const bool blames_glslang = is_blamed && finding_.blame == "glslang";
+    const std::string bad_output =
+        is_blamed && finding_.verdict == Verdict::InvalidOutput ? "error" : never;
+    const auto run = [&](const std::string& symptom, const std::string& command,
+                         const std::string& author, const char* extension) {
+      const std::string out = fmt::format("{}-{}.{}.{}", stage_ + 1, author, lane.name, extension);
+      const std::string line = with_files(command, lane.file, out);
+      add(symptom, stage.role == Role::UserTool ? "sh -c " + shell_quoted(line) : line);
+      if (author == finding_.blame && is_blamed && evidence_.is_undefined())
+        commands_.undefined_outputs.push_back(out);
+      lane.file = out;
+    };
+    const std::string symptom = is_blamed && !blames_glslang ? own_failure() : never;
+    if (stage.role == Role::Cross) {
+      commands_.use_cross = true;
+      if (&lane != lanes_.data()) lane.name += fmt::format("-{}", &lane - lanes_.data());
+      run(symptom,
+          fmt::format("spirv-cross {{in}} --entry {} --output {{out}} --vulkan-semantics "
+                      "--version 460 --no-es",
+                      shell_quoted(std::exchange(lane.entry, "main"))),
+          stage.name, "comp");
+      lane.version = std::max(lane.version, Version::V1_3);
+      run(blames_glslang && own_failure() != never ? own_failure() : bad_output,
+          "glslangValidator " + glslang_flags(lane.version), "glslang", "spv");
+    } else if (stage.role == Role::Optimizer) {
+      run(symptom, "spirv-opt " + optimizer_flags(test_, lane.version), stage.name, "spv");
+    } else {
+      run(symptom,
+          stage.installed != nullptr ? anonymous(stage.installed->command)
+                                     : shell_quoted(stage.name) + " {in} {out}",
+          stage.name, "spv");
+    }
+    const bool is_validators =
+        stage_ + 1 == evidence_.blamed_stage && evidence_.blamed().role == Role::Validator;
+    validate(lane, is_validators ? own_failure() : bad_output);
+  }
+
+  void execute() {
+    add(never, "c++ -std=c++17 reproducer.cpp -o reproducer -lvulkan");
+    const Stage& blamed = evidence_.blamed();
+    std::string line = "./reproducer";
+    if (blamed.installed != nullptr && blamed.installed->device.index != 0)
+      line += fmt::format(" --device {}", blamed.installed->device.index);
+    // The driver is a fair judge of a tool's output only if it gets the input right.
+    if (blamed.role != Role::Driver) add(never, line);
+    if (commands_.use_cross) line += " --entry main";
+    if (evidence_.stages.size() > 1)
+      for (const Lane& lane : lanes_) line += " " + shell_quoted(lane.file);
+    add("any", line);
+  }
+
+  const Evidence& evidence_;
+  const Finding& finding_;
+  const Case& test_;
+  std::vector<Lane> lanes_;
+  size_t stage_ = 0;
+  StockCommands commands_;
+};
+
+}  // namespace
+
+StockCommands stock_commands(const Evidence& evidence) { return CommandWriter(evidence).write(); }
+
+std::string variable_settings(const Evidence& evidence) {
+  std::vector<std::string> settings;
+  settings.reserve(evidence.environment.size());
+  for (const auto& [name, value] : evidence.environment)
+    settings.push_back(shell_quoted(fmt::format("{}={}", name, value)));
+  return fmt::format("{}", fmt::join(settings, " "));
+}
+
+std::string reproducer_script(const Evidence& evidence, const StockCommands& commands) {
+  const Finding& finding = evidence.finding;
+  FieldList steps;
+  for (const auto& [symptom, line] : commands.list)
+    steps.emplace_back(Fields{{"symptom", symptom}, {"line", line}});
+  FieldList undefined;
+  for (const std::string& file : commands.undefined_outputs)
+    undefined.emplace_back(
+        // A module's header names the version of the program that wrote it.
+        Fields{{"file", shell_quoted(file)}, {"header", file.ends_with(".spv") ? "20" : "0"}});
+  return render("reproduce.sh", {{"title", finding.title},
+                                 {"route", finding.route},
+                                 {"variables", unless_empty(variable_settings(evidence))},
+                                 {"uses_cross", commands.use_cross},
+                                 {"tries", std::to_string(evidence.tries())},
+                                 {"steps", steps},
+                                 {"undefined", undefined},
+                                 {"message", shell_quoted(finding.message)}});
+}
+
+}  // namespace spvhunt

@@ -1,0 +1,53 @@
+/* Stands in for the spirv-cross command of reproduce.sh, with the library that
+ * SPIRV_CROSS_LIBRARY names. It writes Vulkan GLSL 4.60 and reads no further options.
+ *
+ *   spirv-cross IN.spv --entry NAME --output OUT.comp */
+
+#include <dlfcn.h>
+#include <spirv_cross_c.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+#define SPVC(name) ((__typeof__(&spvc_##name))dlsym(library, "spvc_" #name))
+
+static int cannot_run(const char* why) {
+  fprintf(stderr, "%s\n", why);
+  return 125;
+}
+
+int main(int argc, char** argv) {
+  const char* path = getenv("SPIRV_CROSS_LIBRARY");
+  if (argc < 6 || !path) return cannot_run("See the top of spirv-cross.c for its use.");
+  void* library = dlopen(path, RTLD_NOW);
+  if (!library) return cannot_run(dlerror());
+  FILE* in = fopen(argv[1], "rb");
+  if (!in || fseek(in, 0, SEEK_END) != 0) return cannot_run("Cannot read the module.");
+  const size_t count = (size_t)ftell(in) / sizeof(SpvId);
+  SpvId* words = calloc(count, sizeof(SpvId));
+  rewind(in);
+  if (!words || fread(words, sizeof(SpvId), count, in) != count)
+    return cannot_run("Cannot read the module.");
+
+  spvc_context context;
+  spvc_parsed_ir parsed;
+  spvc_compiler compiler;
+  spvc_compiler_options options;
+  const char* glsl;
+  SPVC(context_create)(&context);
+  if (SPVC(context_parse_spirv)(context, words, count, &parsed) ||
+      SPVC(context_create_compiler)(context, SPVC_BACKEND_GLSL, parsed, SPVC_CAPTURE_MODE_COPY,
+                                    &compiler) ||
+      SPVC(compiler_set_entry_point)(compiler, argv[3], SpvExecutionModelGLCompute) ||
+      SPVC(compiler_create_compiler_options)(compiler, &options) ||
+      SPVC(compiler_options_set_bool)(options, SPVC_COMPILER_OPTION_GLSL_VULKAN_SEMANTICS, 1) ||
+      SPVC(compiler_options_set_uint)(options, SPVC_COMPILER_OPTION_GLSL_VERSION, 460) ||
+      SPVC(compiler_options_set_bool)(options, SPVC_COMPILER_OPTION_GLSL_ES, 0) ||
+      SPVC(compiler_install_compiler_options)(compiler, options) ||
+      SPVC(compiler_compile)(compiler, &glsl)) {
+    fprintf(stderr, "SPIRV-Cross: %s\n", SPVC(context_get_last_error_string)(context));
+    return 1;
+  }
+  FILE* out = fopen(argv[5], "w");
+  if (!out || fputs(glsl, out) < 0 || fclose(out) != 0) return cannot_run("Cannot write the GLSL.");
+  return 0;
+}
