@@ -11,7 +11,8 @@ uint64_t RouteTally::tested() const {
   return total;
 }
 
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(RouteTally, route, verdicts, skips, known, avoided)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(RouteTally, route, verdicts, skips, known, avoided,
+                                                opcodes, features)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Sample, seconds, cases, instructions, new_findings,
                                                 triage_seconds, tested, known)
 

@@ -13,6 +13,9 @@ struct RouteTally {
   std::map<std::string, uint64_t> skips;  // the unsupported ones, by reason
   uint64_t known = 0;                     // failures that were an already known finding
   uint64_t avoided = 0;                   // cases that steering kept off the route
+  // How many of the tested cases ran each opcode, and used each feature.
+  std::map<std::string, uint64_t> opcodes;
+  std::map<std::string, uint64_t> features;
 
   // Without the unsupported ones.
   uint64_t tested() const;

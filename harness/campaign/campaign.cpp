@@ -12,6 +12,7 @@
 #include "harness/triage/symptom.h"
 #include "harness/triage/triage.h"
 #include "oracles/targets/support.h"
+#include "reports/bundle/bundle.h"
 #include "spirv/support/errors.h"
 
 namespace spvhunt {
@@ -67,6 +68,9 @@ class Campaign {
     }
     RunRecord record = save();
     for (std::future<void>& job : jobs) job.get();
+    // The deadline may have cut a bundle short.
+    Runner runner(catalog_);
+    for (const auto& [id, hits] : record.hits) refresh_bundle(runner, id);
     return record;
   }
 
@@ -174,7 +178,10 @@ class Campaign {
     if (plan.is_avoided) return tally_.add_avoided(index);
     const Case& test = plan.rewritten ? *plan.rewritten : generated;
     const Outcome steered = plan.rewritten ? checked_outcome(runner, test, reference) : Outcome();
-    Judgement judgement = runner.run(route, test, plan.rewritten ? steered : reference);
+    const Outcome& expected = plan.rewritten ? steered : reference;
+    Judgement judgement = runner.run(route, test, expected);
+    if (judgement.verdict != Verdict::Unsupported)
+      tally_.add_coverage(index, coverage_of(test, expected));
     const uint64_t tested = tally_.add_verdict(index, judgement);
     if (!judgement.failed()) return;
 
@@ -232,10 +239,20 @@ class Campaign {
       return tally_.is_frequent(id, backlog.route, backlog.tested);
     };
     const Filed filed = triage_.file(runner, std::move(failure), is_frequent);
+    refresh_bundle(runner, filed.finding->id);
     if (!filed.is_new) return count_hit(*filed.finding, backlog.route);
     knowledge_.count_hit(filed.finding->id);
     tally_.add_new_finding(filed.finding->id);
     tell(listener_.on_new_finding, *filed.finding);
+  }
+
+  void refresh_bundle(Runner& runner, const std::string& id) {
+    try {
+      update_bundle(runner, store_, id, Rewrite::IfOutdated);
+    } catch (const Interrupted&) {  // NOLINT(bugprone-empty-catch): the finding itself is filed
+    } catch (const BadInput& error) {
+      tell(listener_.on_note, fmt::format("no bundle for {}: {}", id, error.what()));
+    }
   }
 
   // With today's triggers rewritten it fails as before, and becomes that case.

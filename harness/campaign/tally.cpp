@@ -39,6 +39,11 @@ uint64_t Tally::add_verdict(size_t route, const Judgement& judgement) {
   return own.tested();
 }
 
+void Tally::add_coverage(size_t route, const Coverage& coverage) {
+  const std::scoped_lock lock(mutex_);
+  coverage.add_to(record_.routes[route]);
+}
+
 void Tally::retract_hang(size_t route) {
   const std::scoped_lock lock(mutex_);
   auto& verdicts = record_.routes[route].verdicts;

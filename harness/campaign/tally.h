@@ -3,6 +3,7 @@
 
 #include "harness/campaign/campaign.h"
 #include "oracles/routes/toolbox.h"
+#include "reports/campaign/coverage.h"
 
 namespace spvhunt {
 
@@ -13,6 +14,7 @@ class Tally {
   void add_case(size_t instructions);
   // Returns how many cases the route has tested.
   uint64_t add_verdict(size_t route, const Judgement& judgement);
+  void add_coverage(size_t route, const Coverage& coverage);
   // Given more time, the case passed.
   void retract_hang(size_t route);
   void add_avoided(size_t route);
