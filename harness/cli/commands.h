@@ -6,6 +6,9 @@
 
 namespace spvhunt {
 
+class Store;
+struct Finding;
+
 enum ExitStatus : uint8_t { NothingFound = 0, Found = 1, WrongUsage = 2, OwnFault = 3 };
 
 // The command line as it was typed. Each command reads the parts that it has options for.
@@ -46,6 +49,7 @@ ExitStatus run_command(const Arguments& arguments);
 ExitStatus fuzz_command(const Arguments& arguments);
 ExitStatus reduce_command(const Arguments& arguments);
 ExitStatus findings_command(const Arguments& arguments);
+ExitStatus report_command(const Arguments& arguments);
 ExitStatus mark_command(const Arguments& arguments);
 ExitStatus recheck_command(const Arguments& arguments);
 
@@ -55,5 +59,9 @@ Profile wanted_profile(const Arguments& arguments);
 // Nothing without --time.
 std::optional<Seconds> time_limit(const Arguments& arguments);
 uint32_t job_count(const Arguments& arguments);
+// The one that ID names, or all.
+std::vector<Finding> chosen_findings(const Store& store, const Arguments& arguments);
+// Found while any is neither fixed nor ignored.
+ExitStatus status_for(const std::vector<Finding>& findings);
 
 }  // namespace spvhunt

@@ -7,6 +7,7 @@
 #include "harness/cli/commands.h"
 #include "harness/cli/output.h"
 #include "harness/cli/progress.h"
+#include "reports/campaign/summaries.h"
 #include "reports/text/terminal.h"
 #include "spirv/support/errors.h"
 
@@ -62,7 +63,7 @@ Json summary_json(const RunRecord& run, const std::vector<Finding>& hit, const S
   json.erase("hits");
   for (size_t i = 0; i < run.routes.size(); ++i) {
     Json& route = json["routes"][i];
-    route.erase("verdicts");
+    for (const char* key : {"verdicts", "opcodes", "features"}) route.erase(key);
     for (const Verdict verdict : all_verdicts)
       route[to_string(verdict)] = count_of(run.routes[i], verdict);
   }
@@ -95,6 +96,8 @@ ExitStatus fuzz_command(const Arguments& arguments) {
                     [&](const std::string& note) { progress.say(note); },
                     [&](const RunRecord& so_far) { progress.status(status_line(so_far)); }});
   progress.clear();
+  const Path page = write_page(store);
+  write_junit(store);
 
   std::vector<Finding> hit = store.findings();
   std::erase_if(hit, [&](const Finding& each) { return !run.hits.contains(each.id); });
@@ -103,8 +106,9 @@ ExitStatus fuzz_command(const Arguments& arguments) {
     print_json(summary_json(run, hit, store));
   } else {
     fmt::print("\n{}\n\n{}\n{}", status_line(run), routes_table(run), findings_table(hit));
+    fmt::print("\nThe campaign's page is {}.\n", page.string());
     if (!hit.empty())
-      fmt::print("\nThe cases are in {}.\n", (store.folder() / "findings").string());
+      fmt::print("Cases and bug reports are in {}.\n", (store.folder() / "findings").string());
     if (pending != 0)
       fmt::print("Failures not yet reduced: {}. The next run in this folder starts with them.\n",
                  pending);

@@ -8,6 +8,7 @@
 #include "harness/cli/output.h"
 #include "harness/cli/progress.h"
 #include "harness/triage/diagnosis.h"
+#include "reports/bundle/bundle.h"
 #include "reports/text/terminal.h"
 #include "spirv/module/binary.h"
 #include "spirv/support/errors.h"
@@ -42,6 +43,8 @@ class ReduceCommand {
   }
 
   InputReport on_route() {
+    const Bundle bundle(arguments_.out);
+    bundle.check_place();
     Runner& runner = *runners_[0];
     const Input input = read_input(arguments_.path, arguments_.input, runner.toolbox());
     Failure failure{parse_route(arguments_.routes[0], catalog_), input.test};
@@ -58,7 +61,7 @@ class ReduceCommand {
       throw BadInput(
           fmt::format("the input passes on {}, so there is nothing to reduce", failure.route.name));
 
-    const size_t before = count_instructions(failure.test);
+    const Case original = failure.test;
     failure = *confirmed;
     begin(failure.test);
     Reduction result = reduce_failure(runners_, failure, {}, options_);
@@ -66,9 +69,13 @@ class ReduceCommand {
     try {
       if (result.complete) finding = describe(runner, failure, true, {});
       if (finding) add_sightings(runner, failure, *finding);
+      runner.set_deadline(Clock::time_point::max());
+      write_bundle(runner, finding ? *finding : describe(runner, failure, false, {}), result.test,
+                   original, bundle);
+      bug_report_ = std::filesystem::absolute(bundle.report());
     } catch (const Interrupted&) {  // NOLINT(bugprone-empty-catch): the case matters most
     }
-    return finish(before, std::move(result), &failure, finding);
+    return finish(count_instructions(original), std::move(result), &failure, finding);
   }
 
   InputReport by_script() {
@@ -131,6 +138,7 @@ class ReduceCommand {
                    {"tests", result.tests},
                    {"complete", result.complete},
                    {"case", std::filesystem::absolute(folder_)},
+                   {"report", bug_report_ ? Json(*bug_report_) : Json()},
                    {"route", failure != nullptr ? Json(failure->route.name) : Json()},
                    {"opt_passes", result.test.opt_passes},
                    {"finding", finding ? Json(*finding) : Json()}};
@@ -141,12 +149,14 @@ class ReduceCommand {
       report.text +=
           fmt::format("{}\n{}{}", printable(finding->title),
                       failure_details(failure->test, failure->judgement), blame_text(*finding));
+    if (bug_report_) report.text += fmt::format("Bug report: {}\n", bug_report_->string());
     return report;
   }
 
   const Arguments& arguments_;
   Catalog catalog_;
   Path folder_;
+  std::optional<Path> bug_report_;
   Target script_{
       .name = "test", .role = Role::UserTool, .command = arguments_.test_command + " {in}"};
   std::deque<Runner> all_runners_;

@@ -65,10 +65,17 @@ Recheck recheck(Runner& runner, Store& store, Finding& finding) {
 
 }  // namespace
 
+std::vector<Finding> chosen_findings(const Store& store, const Arguments& arguments) {
+  return arguments.id.empty() ? store.findings() : std::vector{store.find(arguments.id)};
+}
+
+ExitStatus status_for(const std::vector<Finding>& findings) {
+  return std::ranges::any_of(findings, is_open) ? Found : NothingFound;
+}
+
 ExitStatus findings_command(const Arguments& arguments) {
   const Store store(arguments.path, Store::Mode::Existing);
-  const std::vector<Finding> findings =
-      arguments.id.empty() ? store.findings() : std::vector{store.find(arguments.id)};
+  const std::vector<Finding> findings = chosen_findings(store, arguments);
   const size_t pending = store.pending().size();
   if (arguments.json) {
     Json list = Json::array();
@@ -82,7 +89,7 @@ ExitStatus findings_command(const Arguments& arguments) {
     else if (pending != 0)
       fmt::print("Failures not yet reduced: {}.\n", pending);
   }
-  return std::ranges::any_of(findings, is_open) ? Found : NothingFound;
+  return status_for(findings);
 }
 
 ExitStatus mark_command(const Arguments& arguments) {

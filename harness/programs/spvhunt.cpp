@@ -160,6 +160,13 @@ void add_commands(CLI::App& app, Arguments& a, Command& chosen) {
   add_folder(findings);
   findings.add_option("ID", a.id, "A finding's id, or its start")->type_name("");
 
+  CLI::App& report =
+      add("report", report_command, "Write a campaign's bug bundles, its page and JUnit XML",
+          "  spvhunt report nightly\n  spvhunt report nightly 3fa1");
+  add_folder(report);
+  report.add_option("ID", a.id, "Write only this finding's bundle")->type_name("");
+  add_target_options(report, a);
+
   CLI::App& mark = add("mark", mark_command, "Set a finding's state",
                        "  spvhunt mark nightly 3fa1 reported --link https://example.org/issues/12");
   add_folder(mark);
