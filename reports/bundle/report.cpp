@@ -178,7 +178,7 @@ std::string report_text(const Evidence& evidence, const StockCommands& commands)
        {"instructions", std::to_string(count_instructions(test))},
        {"assembly", code_block(assembly_text(evidence))},
        {"inputs", code_block(inputs_text(test))},
-       {"steps", code_block(steps_to_expected(test, evidence.reference, finding))},
+       {"steps", code_block(steps_to_expected(evidence))},
        {"outputs", glsl_outputs(evidence.replay)},
        {"has_sightings", !sightings.empty()},
        {"sightings", sightings},

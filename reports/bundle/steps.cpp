@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <bit>
+
 #include "oracles/tools/assembly.h"
 #include "spirv/module/operands.h"
 #include "spirv/module/outline.h"
@@ -60,10 +62,10 @@ bool feeds(const Outline& outline, const Instruction& source, const Instruction&
   }
 }
 
-// Positions, the nearest causes first.
-std::vector<size_t> causes_of(const Outline& outline, const ModuleTrace& trace, size_t position) {
+// Adds to the positions those that they depend on, the nearest first.
+std::vector<size_t> causes_of(const Outline& outline, const ModuleTrace& trace,
+                              std::vector<size_t> causes) {
   const Instructions& all = outline.module().instructions;
-  std::vector<size_t> causes{position};
   const auto add = [&](size_t at) {
     const Op op = all[at].op;
     const bool matters =
@@ -80,6 +82,15 @@ std::vector<size_t> causes_of(const Outline& outline, const ModuleTrace& trace, 
       if (feeds(outline, all[at], user)) add(at);
   }
   return causes;
+}
+
+Writer writer_of_wrong_word(const Evidence& evidence) {
+  for (const Difference& wrong : evidence.replay.differences) {
+    const std::vector<Writer>& writers = evidence.reference.buffer_traces[wrong.buffer].writers;
+    const int64_t byte = wrong.word * 4 + std::countr_zero(wrong.expected ^ wrong.actual) / 8;
+    if (byte >= 0 && byte < std::ssize(writers)) return writers[byte];
+  }
+  return {};
 }
 
 }  // namespace
@@ -116,16 +127,23 @@ Listing marked_listing(const Case& test, const Finding& finding) {
   return listing;
 }
 
-std::string steps_to_expected(const Case& test, const Outcome& recorded, const Finding& finding) {
-  const WrongInstruction* wrong = wrong_in(test, finding);
-  if (wrong == nullptr || recorded.status != Status::Defined) return "";
-  const Module& module = test.shaders[wrong->shader].module;
-  const ModuleTrace& trace = recorded.traces[wrong->shader];
+std::string steps_to_expected(const Evidence& evidence) {
+  if (evidence.reference.status != Status::Defined) return "";
+  const WrongInstruction* wrong = wrong_in(evidence.test, evidence.finding);
+  const Writer store = writer_of_wrong_word(evidence);
+  const uint32_t shader = wrong != nullptr ? wrong->shader : store.shader;
+  std::vector<size_t> ends;
+  if (wrong != nullptr) ends.push_back(wrong->position);
+  if (store.position != 0 && store.shader == shader && !contains(ends, store.position))
+    ends.push_back(store.position);
+
+  const Module& module = evidence.test.shaders[shader].module;
+  const ModuleTrace& trace = evidence.reference.traces[shader];
   const Outline outline(module);
   const TypeTable types(module);
   const std::vector<std::string> lines = disassemble_each(module);
 
-  std::vector<size_t> causes = causes_of(outline, trace, wrong->position);
+  std::vector<size_t> causes = causes_of(outline, trace, std::move(ends));
   std::string text = causes.size() > most_steps ? "; earlier steps left out\n" : "";
   causes.resize(std::min(causes.size(), most_steps));
   std::ranges::sort(causes);

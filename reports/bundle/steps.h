@@ -1,7 +1,7 @@
 // The module as a reader needs it: marked, and with the values that lead to the right answer.
 #pragma once
 
-#include "corpus/store/finding.h"
+#include "reports/bundle/evidence.h"
 
 namespace spvhunt {
 
@@ -14,8 +14,8 @@ struct Listing {
 // Of the module with the first wrong instruction. A long one is cut down to the part round that.
 Listing marked_listing(const Case& test, const Finding& finding);
 
-// The instructions that the wrong one depends on, a line for each, with the values that the
-// reference recorded. Empty when no instruction is known to be wrong.
-std::string steps_to_expected(const Case& test, const Outcome& recorded, const Finding& finding);
+// What the marked instruction and the first wrong word depend on, an instruction to a line, with
+// the values that the reference recorded. Empty when neither is known.
+std::string steps_to_expected(const Evidence& evidence);
 
 }  // namespace spvhunt

@@ -83,8 +83,8 @@ function showPlots() {
     let [since, done] = [0, 0];
     for (const [seconds, instructions, count] of run.samples) {
       found.push([start + seconds, found.at(-1)[1]], [start + seconds, before + count]);
-      const isWholeRun = since === 0 && seconds === run.samples.at(-1)[0];
-      if (seconds <= since || (seconds - since < span && !isWholeRun)) continue;
+      const left = run.samples.at(-1)[0] - seconds;
+      if (seconds <= since || (left > 0 && Math.min(seconds - since, left) < span)) continue;
       const rate = (instructions - done) / (seconds - since);
       rates.push([start + since, rate], [start + seconds, rate]);
       [since, done] = [seconds, instructions];
@@ -105,7 +105,7 @@ function showLatest() {
       `${findings.length - fresh.length - again.length} not seen.`),
     html("ul", fresh.slice(0, mostListed).map((each) => html("li", linkTo(each), " ", each.title))),
     fresh.length > mostListed &&
-      note(`${fresh.length - mostListed} more are under Findings, with "Latest run only".`));
+      note(`${fresh.length - mostListed} more are under Findings, with "New only".`));
 }
 
 function highlighted(line) {
@@ -189,7 +189,7 @@ function showFindings() {
       distinct(findings.map(key)).map((value) => html("option", value))),
   }));
   const filters = html("form.filters", search, choices.map(({ node }) => node),
-    html("label", onlyNew, " Latest run only"), shown);
+    html("label", onlyNew, " New only"), shown);
 
   function refresh() {
     const words = search.value.toLowerCase().split(/\s+/);
@@ -202,8 +202,9 @@ function showFindings() {
 
   function setOpen(row, isOpen) {
     row.details?.remove();
-    row.details = isOpen && html("tr.details", html("td", { colspan: columns.length }, details(row.finding))) || null;
+    row.details = null;
     if (!isOpen) return;
+    row.details = html("tr.details", html("td", { colspan: columns.length }, details(row.finding)));
     row.node.after(row.details);
     const marked = row.details.querySelector(".marked");
     if (marked) marked.parentNode.scrollTop = marked.offsetTop - marked.parentNode.clientHeight / 2;

@@ -35,7 +35,7 @@ std::string as_comment(const std::string& text) {
 }
 
 // Mustache drops a line that holds only a section's tag, but the library does so only for sections
-// that are shown. So we drop them, and hide the other line breaks from it.
+// that are shown. So we drop them, and hide empty lines from it.
 std::string with_plain_line_breaks(std::string_view source) {
   std::string text;
   for (const std::string_view line : std::vector<std::string>(
@@ -43,7 +43,7 @@ std::string with_plain_line_breaks(std::string_view source) {
     const bool is_section_tag =
         line.starts_with("{{") && contains("#^/", line[2]) && line.find("}}") == line.size() - 2;
     text += line;
-    if (!is_section_tag) text += "{{&line_break}}";
+    if (!is_section_tag) text += line.empty() ? "{{&line_break}}" : "\n";
   }
   return text;
 }
