@@ -186,8 +186,10 @@ bool Examination::found_something() const {
 std::string Examination::why_unchecked() const {
   if (reference.status == Status::Undefined)
     return "the shader's behaviour is undefined: " + reason;
-  for (const ExpectResult& each : expects)
-    if (each.status == ExpectStatus::Open && reference.stored_poison())
+  std::vector<ExpectResult> all = expects;
+  for (const RouteResult& each : results) std::ranges::copy(each.expects, std::back_inserter(all));
+  for (const ExpectResult& each : all)
+    if (each.status == ExpectStatus::Open)
       return fmt::format("the EXPECT at line {} cannot be checked: {}", each.line, each.message);
   if (std::ranges::any_of(
           results, [](const RouteResult& each) { return each.judgement.verdict == Verdict::Pass; }))

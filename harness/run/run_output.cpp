@@ -45,7 +45,7 @@ Json result_json(const Case& test, const RouteResult& result) {
             {"blame", seen.blame != nullptr ? Json(seen.blame->name) : Json()},
             {"message", seen.message}};
   if (!result.expects.empty()) json["expects"] = expects_json(result.expects);
-  if (!seen.failed()) return json;
+  if (!seen.failed() || seen.blame == nullptr) return json;
   json["blame_version"] = seen.blame->version;
   json["repeats"] = {{"failed", result.rate.failures}, {"run", result.rate.runs}};
   if (!seen.activity.empty()) json["stage"] = seen.activity;

@@ -47,16 +47,15 @@ std::optional<TwinDifference> first_difference(TwinReport& report, Toolbox& tool
     const Words b = to_words(right[buffer].bytes);
     for (uint32_t at = 0; at < left[buffer].bytes.size(); ++at) {
       const std::array states{left[buffer].states[at], right[buffer].states[at]};
-      const TwinDifference here{Difference{buffer, at / 4, a[at / 4], b[at / 4]}};
+      TwinDifference here{Difference{buffer, at / 4, a[at / 4], b[at / 4]}};
       if (states[0] == ByteState::Exact && states[1] == ByteState::Exact) {
         if (left[buffer].bytes[at] != right[buffer].bytes[at]) return here;
       } else if (contains(states, ByteState::Exact) && contains(states, ByteState::Poison)) {
         const size_t side = states[0] == ByteState::Poison ? 0 : 1;
-        TwinDifference one_sided = here;
-        one_sided.undefined[side] =
+        here.undefined[side] =
             "stores an undefined value: " +
             explain_poison(report.sides[side], report.exams[side].reference, toolbox);
-        return one_sided;
+        return here;
       } else if (at % 4 == 0 && !contains(states, ByteState::Padding)) {
         ++report.open_words;
       }
