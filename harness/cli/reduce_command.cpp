@@ -69,11 +69,15 @@ class ReduceCommand {
     try {
       if (result.complete) finding = describe(runner, failure, true, {});
       if (finding) add_sightings(runner, failure, *finding);
-      runner.set_deadline(Clock::time_point::max());
+    } catch (const Interrupted&) {  // NOLINT(bugprone-empty-catch): the case matters most
+    }
+    // What was reached by the time limit is worth reporting too.
+    runner.set_deadline(Clock::time_point::max());
+    try {
       write_bundle(runner, finding ? *finding : describe(runner, failure, false, {}), result.test,
                    original, bundle);
       bug_report_ = std::filesystem::absolute(bundle.report());
-    } catch (const Interrupted&) {  // NOLINT(bugprone-empty-catch): the case matters most
+    } catch (const Interrupted&) {  // NOLINT(bugprone-empty-catch): Ctrl-C waits for no replay
     }
     return finish(count_instructions(original), std::move(result), &failure, finding);
   }

@@ -52,10 +52,11 @@ class BundleTest : public testing::Test {
     fs::permissions(program, fs::perms::owner_all);
     return "PATH=" + shell_quoted(program.parent_path().string()) + ":$PATH ";
   }
-  Ran reduce_on_tool(const Case& test, const std::string& settings) {
+  Ran reduce_on_tool(const Case& test, const std::string& settings,
+                     std::vector<std::string> options = {}) {
     save_case(test, folder_.path() / "input");
-    return reduce(folder_.path() / "input",
-                  {"--tool", "mine=my-tool {in} {out}", "--route", "mine+ref"}, settings);
+    options.insert(options.end(), {"--tool", "mine=my-tool {in} {out}", "--route", "mine+ref"});
+    return reduce(folder_.path() / "input", options, settings);
   }
   static std::string editing(const std::string& expression) {
     return fmt::format(R"(spirv-dis "$1" | sed '{}' | spirv-as --target-env spv1.3 -o "$2" -)",
@@ -144,7 +145,7 @@ TEST_F(BundleTest, CrossBugShowsWithTheCommandAndWithTheLibrary) {
   EXPECT_THAT(file("stages/1-cross.compute.comp"), HasSubstr("#version 460"));
   const std::string library = shell_quoted(catalog_.find("cross@1.3").path.string());
   for (const std::string& setting : {std::string(), "SPIRV_CROSS_LIBRARY=" + library}) {
-    const Ran ran = in_bundle(on("lavapipe") + setting + " ./reproduce.sh");
+    const Ran ran = in_bundle(on("lavapipe@22") + setting + " ./reproduce.sh");
     EXPECT_EQ(ran.status, 1) << ran.out << ran.err;
   }
 }
@@ -165,6 +166,17 @@ TEST_F(BundleTest, ScriptTellsEachKindOfToolBugFromItsFix) {
     EXPECT_EQ(in_bundle(with_tool(R"(cp "$1" "$2")") + script).status, 0);
     EXPECT_EQ(in_bundle(script).status, 125) << "the tool is not on PATH";
   }
+}
+
+TEST_F(BundleTest, ReduceReportsWhatItHasWhenTimeRunsOut) {
+  reduce_on_tool(sum_case(), with_tool("exit 1"), {"--time", "1ms"});
+  EXPECT_THAT(file("report.md"), HasSubstr("instructions, not reduced"));
+}
+
+TEST_F(BundleTest, ScriptSetsTheVariablesThatTheTargetHad) {
+  const std::string tool = with_tool(R"([ "$MODE" != "it's on" ] && cp "$1" "$2")");
+  reduce_on_tool(sum_case(), tool, {"--env", "mine:MODE=it's on"});
+  EXPECT_EQ(in_bundle(tool + "./reproduce.sh").status, 1);
 }
 
 TEST_F(BundleTest, NamesNoUserHostOrHome) {
@@ -220,7 +232,7 @@ TEST_F(BundleTest, ReproducerOfAGeneratedCaseIsCleanUnderTheValidationLayer) {
   test.prelude = {generate(6, 50, {.features = Features::parse("loops")})};
   build_reproducer(test, interpret(test));
   const Ran ran = in_bundle(
-      on("lavapipe") +
+      on("lavapipe@22") +
       "VK_INSTANCE_LAYERS=VK_LAYER_KHRONOS_validation VK_LOADER_DEBUG=layer ./reproducer 2>&1");
   EXPECT_EQ(ran.status, 0);
   EXPECT_THAT(ran.out, AllOf(HasSubstr("Insert instance layer \"VK_LAYER_KHRONOS_validation"),
@@ -234,7 +246,7 @@ TEST_F(BundleTest, ReproducersCheckOnlyWhatIsDefined) {
   out.bytes[5] = out.bytes[9] = 1;
   out.states[5] = ByteState::Padding;
   build_reproducer(test, reference);
-  const Ran ran = in_bundle(on("lavapipe") + "./reproducer");
+  const Ran ran = in_bundle(on("lavapipe@22") + "./reproducer");
   EXPECT_EQ(ran.status, 1);
   EXPECT_THAT(ran.out, AllOf(HasSubstr("0:1 word 2: expected 259"), HasSubstr("wrong values: 1")));
   EXPECT_THAT(
