@@ -76,7 +76,7 @@ void run_peer(Runner& runner, Row& row, const std::string& program, const std::s
 
   const Clock::time_point start = Clock::now();
   const std::string command = fmt::format(
-      "cd {} && timeout {} {} --step-limit=1000000 --target-env {} in.spv -o out.spv -- sh test.sh "
+      "cd {} && timeout {} {} --step-limit=1000000 --target-env={} in.spv -o out.spv -- sh test.sh "
       ">log 2>&1",
       shell_quoted(folder.path().string()), seconds, shell_quoted(program),
       vulkan_environment(module.version));

@@ -3,8 +3,7 @@
 #include "oracles/worker/worker.h"
 
 int main(int argc, char** argv) {
-  // Workers are copies of the running program.
-  if (argc == 2 && std::string_view(argv[1]) == "worker") spvhunt::serve();
+  spvhunt::serve_if_worker(argc, argv);
   testing::InitGoogleTest(&argc, argv);
   return RUN_ALL_TESTS();
 }

@@ -20,15 +20,14 @@ void in_parallel(Catalog& catalog, uint64_t count,
   for (std::future<void>& job : jobs) job.get();
 }
 
-}  // namespace spvhunt
+namespace {
 
-int main(int argc, char** argv) try {
-  using namespace spvhunt;
+int run(int argc, char** argv) try {
   TargetOptions options;
   for (; argc > 2 && std::string_view(argv[1]) == "--prefix"; argc -= 2, argv += 2)
     options.prefixes.emplace_back(argv[2]);
   const std::string name = argc > 1 ? argv[1] : "";
-  if (name == "worker") serve();
+
   const std::map<std::string, void (*)(Catalog&, const FigureArguments&)> figures = {
       {"validity", validity_figure},
       {"sensitivity", sensitivity_figure},
@@ -48,7 +47,16 @@ int main(int argc, char** argv) try {
   }
   Catalog catalog(options);
   figures.at(name)(catalog, {argv + 2, argv + argc});
+  return 0;
 } catch (const std::exception& error) {
   std::fputs(error.what(), stderr);
   return 1;
+}
+
+}  // namespace
+}  // namespace spvhunt
+
+int main(int argc, char** argv) {
+  spvhunt::serve_if_worker(argc, argv);
+  return spvhunt::run(argc, argv);
 }

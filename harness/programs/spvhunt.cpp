@@ -182,7 +182,6 @@ void add_commands(CLI::App& app, Arguments& a, Command& chosen) {
 }
 
 int dispatch(int argc, char** argv) {
-  if (argc == 2 && std::string_view(argv[1]) == "worker") serve();
   Arguments arguments{.out = "campaign"};
   Command command = nullptr;
   CLI::App app("Finds bugs in Vulkan drivers and SPIR-V tools.", "spvhunt");
@@ -213,20 +212,25 @@ int complain(int status, const char* prefix, const std::exception& error) {
   return status;
 }
 
+int run(int argc, char** argv) try {
+  // The interpreter takes and frees megabytes for each case; mapping them anew each time is slow.
+  mallopt(M_MMAP_THRESHOLD, 8 << 20);
+  mallopt(M_TRIM_THRESHOLD, 8 << 20);
+  return dispatch(argc, argv);
+} catch (const BadInput& error) {
+  return complain(WrongUsage, "", error);
+} catch (const std::filesystem::filesystem_error& error) {
+  return complain(WrongUsage, "", error);
+} catch (const Interrupted& error) {
+  return complain(130, "", error);
+} catch (const std::exception& error) {
+  return complain(OwnFault, "fault in spvhunt: ", error);
+}
+
 }  // namespace
 }  // namespace spvhunt
 
-int main(int argc, char** argv) try {
-  // The interpreter takes and frees megabytes for each case; mapping them anew each time is slow.
-  mallopt(M_MMAP_THRESHOLD, 32 << 20);
-  mallopt(M_TRIM_THRESHOLD, 32 << 20);
-  return spvhunt::dispatch(argc, argv);
-} catch (const spvhunt::BadInput& error) {
-  return spvhunt::complain(spvhunt::WrongUsage, "", error);
-} catch (const std::filesystem::filesystem_error& error) {
-  return spvhunt::complain(spvhunt::WrongUsage, "", error);
-} catch (const spvhunt::Interrupted& error) {
-  return spvhunt::complain(130, "", error);
-} catch (const std::exception& error) {
-  return spvhunt::complain(spvhunt::OwnFault, "fault in spvhunt: ", error);
+int main(int argc, char** argv) {
+  spvhunt::serve_if_worker(argc, argv);
+  return spvhunt::run(argc, argv);
 }

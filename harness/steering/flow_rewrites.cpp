@@ -37,11 +37,6 @@ Condition hint(Rewriter& r, size_t position) {
   return text;
 }
 
-// Vulkan keeps types with a layout out of local variables.
-bool fits_variable(Type type) {
-  return !type->is_pointer() && type->offsets.empty() && type->stride == 0;
-}
-
 Condition phi_kind(Rewriter& r, size_t position) {
   const Instruction& phi = r.editor().at(position);
   if (phi.op != Op::OpPhi || !fits_variable(r.result_type(position))) return std::nullopt;
@@ -54,19 +49,6 @@ Condition phi_kind(Rewriter& r, size_t position) {
     return r.editor().at(header.last).op == Op::OpSwitch ? "after a switch" : "after an if";
   }
   return phi.operands.size() == 2 ? "with one input" : "in no merge block";
-}
-
-// `place` gives the pointer anew wherever it is needed.
-void phi_to_memory(Rewriter& r, size_t position, absl::FunctionRef<Pointer(Code&)> place) {
-  Editor& editor = r.editor();
-  const Instruction& phi = editor.at(position);
-  for (size_t i = 0; i < phi.operands.size(); i += 2)
-    editor.insert_before(r.outline().block(phi.operands[i + 1])->last, [&](Code& code) {
-      code.store(place(code), editor.value(phi.operands[i]));
-    });
-  editor.remove(position);
-  editor.insert_after(
-      position, [&](Code& code) { editor.replace_uses(phi.result, code.load(place(code)).id); });
 }
 
 void phi_to_variable(Rewriter& r, size_t position) {
@@ -88,42 +70,6 @@ void initialize_by_store(Rewriter& r, size_t position) {
   r.editor().insert_after(position, [&](Code& code) {
     code.store({variable.result, r.result_type(position)}, r.editor().value(variable.operands[1]));
   });
-}
-
-// Those that were computed in a loop that the instruction is not in.
-Values loop_results(Rewriter& r, size_t position) {
-  const BlockRange* here = r.outline().block_at(position);
-  if (here == nullptr || !r.has_loops()) return {};
-  Values operands = value_operands(r.editor(), position);
-  std::erase_if(operands, [&](const Value& each) {
-    const BlockRange* from = r.outline().block_at(r.outline().position_of(each.id));
-    return from == nullptr || !fits_variable(each.type) ||
-           std::ranges::includes(r.loops_round(here->label), r.loops_round(from->label));
-  });
-  return operands;
-}
-
-Condition loop_result(Rewriter& r, size_t position) {
-  return loop_results(r, position).empty()
-             ? std::nullopt
-             : Condition("a value used after the loop that computes it");
-}
-
-// An index that no compiler can know keeps the variable from turning back into a plain value.
-void pass_through_memory(Rewriter& r, size_t position) {
-  Editor& editor = r.editor();
-  const FunctionRange& function = *r.outline().function_at(position);
-  const Value index = r.zero(function, editor.assembler().u32());
-  for (const Value& value : loop_results(r, position)) {
-    const Pointer array = editor.add_variable(function, editor.assembler().array(value.type, 2));
-    const auto place = [&](Code& code) { return code.access(array, {index}); };
-    if (editor.at(position).op == Op::OpPhi) return phi_to_memory(r, position, place);
-    editor.insert_after(r.outline().position_of(value.id),
-                        [&](Code& code) { code.store(place(code), value); });
-    editor.insert_before(position, [&](Code& code) {
-      r.replace_operand(position, value.id, code.load(place(code)).id);
-    });
-  }
 }
 
 Condition single_target(Rewriter& r, size_t position) {
@@ -179,6 +125,18 @@ void cut_off_block(Rewriter& r, size_t position) {
 
 }  // namespace
 
+void phi_to_memory(Rewriter& r, size_t position, absl::FunctionRef<Pointer(Code&)> place) {
+  Editor& editor = r.editor();
+  const Instruction& phi = editor.at(position);
+  for (size_t i = 0; i < phi.operands.size(); i += 2)
+    editor.insert_before(r.outline().block(phi.operands[i + 1])->last, [&](Code& code) {
+      code.store(place(code), editor.value(phi.operands[i]));
+    });
+  editor.remove(position);
+  editor.insert_after(
+      position, [&](Code& code) { editor.replace_uses(phi.result, code.load(place(code)).id); });
+}
+
 bool drop_hint(Instruction& instruction) {
   const std::optional<size_t> place = hint_place(instruction);
   if (!place) return false;
@@ -191,10 +149,11 @@ bool drop_hint(Instruction& instruction) {
 std::vector<Rewrite> flow_rewrites() {
   return {
       {"drop the hint", hint,
-       [](Rewriter& r, size_t position) { drop_hint(r.editor().change(position)); }},
-      {"jump plainly", single_target, jump_plainly},
+       [](Rewriter& r, size_t position) { drop_hint(r.editor().change(position)); },
+       Reach::OwnOpcode},
+      {"jump plainly", single_target, jump_plainly, Reach::OwnOpcode},
       {"cut the block off", unreachable_block, cut_off_block, Reach::OtherInstructions},
-      {"pass through memory", loop_result, pass_through_memory, Reach::AnyOpcode},
+
       {"use a variable", phi_kind, phi_to_variable},
       {"initialize by a store", initializer, initialize_by_store},
   };

@@ -105,7 +105,8 @@ Case Rewriter::finish() && {
 const std::vector<Rewrite>& all_rewrites() {
   static const std::vector<Rewrite> all = [] {
     std::vector<Rewrite> rewrites = flow_rewrites();
-    std::ranges::move(value_rewrites(), std::back_inserter(rewrites));
+    for (const auto family : {loop_rewrites, value_rewrites})
+      std::ranges::move(family(), std::back_inserter(rewrites));
     return rewrites;
   }();
   return all;

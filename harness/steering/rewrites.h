@@ -26,6 +26,7 @@ class Rewriter {
   // The same value, by way of a zero that no compiler can know.
   Value hide(Code& code, size_t position, Value value);
   bool is_hidden(Id id) const { return hidden_.contains(id); }
+  void mark_hidden(Id id) { hidden_.insert(id); }
   Value zero(const FunctionRange& function, Type type);
   void replace_operand(size_t position, Id old, Id with);
   void set_initializer(Id global, Id constant) { initializers_[global] = constant; }
@@ -57,11 +58,16 @@ class Rewriter {
 
 using Condition = std::optional<std::string>;
 
+// All but the first take away something odd, which a reduced case has only because its bug needs
+// it.
 enum class Reach : uint8_t {
-  OwnInstruction,
-  // What it takes away is a cause by itself, whichever instruction has it.
+  // One trait of an instruction among others.
+  Trait,
+  // A cause by itself, on that opcode.
+  OwnOpcode,
+  // A cause by itself, whichever instruction has it.
   AnyOpcode,
-  // It changes other instructions too, so no other rewrite may run beside it.
+  // Likewise; and it changes other instructions too, so no other rewrite may run beside it.
   OtherInstructions,
 };
 
@@ -71,13 +77,21 @@ struct Rewrite {
   // Empty when that is no more than the opcode.
   std::function<Condition(Rewriter&, size_t position)> condition;
   std::function<void(Rewriter&, size_t position)> apply;
-  Reach reach = Reach::OwnInstruction;
+  Reach reach = Reach::Trait;
 };
 
 // The gentlest first: those that keep the opcode and its types.
 const std::vector<Rewrite>& all_rewrites();
 std::vector<Rewrite> flow_rewrites();
+std::vector<Rewrite> loop_rewrites();
 std::vector<Rewrite> value_rewrites();
+
+// Vulkan keeps types with a layout out of local variables.
+inline bool fits_variable(Type type) {
+  return !type->is_pointer() && type->offsets.empty() && type->stride == 0;
+}
+// `place` gives the pointer anew wherever it is needed.
+void phi_to_memory(Rewriter& r, size_t position, absl::FunctionRef<Pointer(Code&)> place);
 
 // Each gives the instruction's result by other opcodes. None if we know no other way.
 using OtherForm = std::function<Value(Code&)>;

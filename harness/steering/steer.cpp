@@ -8,7 +8,7 @@ namespace spvhunt {
 namespace {
 
 // A rewrite may bring in an instruction that another trigger names.
-constexpr int max_rounds = 6;
+constexpr int max_rounds = 8;
 constexpr size_t max_sites_tried = 40;
 constexpr std::string_view other_opcodes = "use other opcodes";
 // No rewrite takes these away, but the reducer has tried to.
@@ -96,11 +96,7 @@ std::vector<Site> find_sites(Rewriter& reader,
   return sites;
 }
 
-// Hints, odd shapes and odd operands: a reduced case has one only because the bug needs it.
-bool is_telling(const Rewrite& rewrite) {
-  return rewrite.reach != Reach::OwnInstruction || rewrite.name == "drop the hint" ||
-         rewrite.name == "jump plainly";
-}
+bool is_telling(const Rewrite& rewrite) { return rewrite.reach != Reach::Trait; }
 
 std::optional<Learned> telling_trigger(const Case& reduced,
                                        absl::FunctionRef<bool(const Case&)> passes) {
@@ -115,7 +111,7 @@ std::optional<Learned> telling_trigger(const Case& reduced,
         const Condition condition = rewrite.condition(reader, i);
         if (!condition) continue;
         const Trigger trigger{
-            rewrite.reach == Reach::AnyOpcode ? "" : opcode_at(reader.outline(), i),
+            rewrite.reach == Reach::OwnOpcode ? opcode_at(reader.outline(), i) : "",
             {*condition},
             rewrite.name};
         if (contains(tried, trigger)) continue;
@@ -151,6 +147,15 @@ std::optional<Trigger> trigger_at(const Case& reduced, uint32_t shader, size_t p
   }
   std::ranges::sort(trigger.conditions);
   return trigger.rewrite.empty() ? std::nullopt : std::optional(trigger);
+}
+
+// The reducer has made all types unsigned that could be.
+bool mixes_signs(const Editor& editor, size_t position) {
+  const Type result = editor.value(editor.at(position).result).type;
+  return result && result->is_integer() &&
+         std::ranges::any_of(value_operands(editor, position), [&](const Value& each) {
+           return each.type->is_integer() && each.type->is_signed != result->is_signed;
+         });
 }
 
 // These carry every value to an output, so rewriting them says least and costs most.
@@ -200,12 +205,15 @@ std::optional<Learned> learn_trigger(const Case& reduced, std::span<const Trigge
   std::vector<Candidate> sites;
   for (uint32_t shader = 0; shader < reduced.shaders.size(); ++shader) {
     const Instructions& all = reduced.shaders[shader].module.instructions;
-    for (size_t i = all.size(), first = Outline(reduced.shaders[shader].module).code_start();
-         i-- > first;) {
+    const Editor reader(reduced.shaders[shader].module);
+    for (size_t i = all.size(); i-- > reader.outline().code_start();) {
       if (all[i].op == Op::OpLabel || all[i].op == Op::OpBranch) continue;
-
       const bool is_suspect = suspect && suspect->shader == shader && suspect->position == i;
-      sites.push_back({is_suspect ? 0 : is_plumbing(all[i].op) ? 2 : 1, shader, i});
+      sites.push_back({is_suspect               ? 0
+                       : is_plumbing(all[i].op) ? 3
+                       : mixes_signs(reader, i) ? 1
+                                                : 2,
+                       shader, i});
     }
   }
   std::ranges::stable_sort(sites, {}, &Candidate::rank);
@@ -226,7 +234,7 @@ Trigger widened(Trigger trigger) {
 
 std::string to_string(const Trigger& trigger) {
   if (trigger.conditions.empty()) return trigger.opcode;
-  if (trigger.opcode.empty() || trigger.opcode == "OpLabel") return trigger.conditions[0];
+  if (trigger.opcode.empty()) return trigger.conditions[0];
   return fmt::format("{} ({})", trigger.opcode, fmt::join(trigger.conditions, ", "));
 }
 

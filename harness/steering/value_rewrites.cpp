@@ -220,6 +220,33 @@ void spell_out_nulls(Rewriter& r, size_t position) {
   }
 }
 
+// Folders hold what they have computed in other ways than what they have read.
+Values computed_constants(Rewriter& r, size_t position) {
+  if (r.editor().at(position).op != Op::OpCompositeConstruct ||
+      !r.result_type(position)->is_vector() || !is_discrete(r.result_type(position)))
+    return {};
+  Values parts = value_operands(r.editor(), position);
+  if (std::ranges::any_of(parts, [&](const Value& each) { return r.is_hidden(each.id); }))
+    return {};
+  std::erase_if(parts, [&](const Value& each) {
+    return is_constant(r.outline().definition(each.id)->op) || !r.foldability().may_fold(each.id);
+  });
+  return parts;
+}
+
+Condition computed_constant(Rewriter& r, size_t position) {
+  return computed_constants(r, position).empty()
+             ? std::nullopt
+             : Condition("a vector made from a computed constant");
+}
+
+void hide_computed_constants(Rewriter& r, size_t position) {
+  for (const Value& part : computed_constants(r, position))
+    r.editor().insert_before(position, [&](Code& code) {
+      r.replace_operand(position, part.id, r.hide(code, position, part).id);
+    });
+}
+
 // Indices and selectors may be of any integer type.
 Values odd_indices(Rewriter& r, size_t position) {
   const Op op = r.editor().at(position).op;
@@ -260,7 +287,8 @@ void use_plain_index(Rewriter& r, size_t position) {
 std::vector<Rewrite> value_rewrites() {
   std::vector<Rewrite> rewrites{
       {"spell out nulls", null_operand, spell_out_nulls, Reach::AnyOpcode},
-      {"use a 32-bit index", odd_index, use_plain_index, Reach::AnyOpcode}};
+      {"use a 32-bit index", odd_index, use_plain_index, Reach::AnyOpcode},
+      {"hide computed constants", computed_constant, hide_computed_constants, Reach::AnyOpcode}};
   for (size_t number = 0; number < 4; ++number)
     rewrites.push_back(
         {fmt::format("hide operand {}", number + 1),

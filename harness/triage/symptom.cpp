@@ -48,7 +48,7 @@ std::string normalised(std::string line) {
 bool is_runtime(const StackFrame& frame) {
   constexpr std::string_view libraries[] = {"libc.so",  "libstdc++",  "libgcc",  "libasan",
                                             "libubsan", "libpthread", "ld-linux"};
-  return frame.function.find("std::") != std::string::npos ||
+  return frame.function.find("std::") != std::string::npos || frame.function.starts_with("__") ||
          std::ranges::any_of(
              libraries, [&](std::string_view name) { return frame.library.starts_with(name); });
 }

@@ -162,9 +162,9 @@ KnownFinding Triage::find_twin(Runner& runner, const Failure& reduced,
   std::optional<Failure> unguarded;
   for (const KnownFinding& known : knowledge_.all()) {
     if (!is_same_kind(*known, finding) || !known->is_reduced) continue;
-    const bool same_opcode =
-        !finding.triggers.empty() &&
-        std::ranges::count(known->triggers, finding.triggers[0].opcode, &Trigger::opcode) != 0;
+    // Without an opcode, a trigger names a shape, which a bug can have in several guises.
+    const std::string opcode = finding.triggers.empty() ? "" : finding.triggers[0].opcode;
+    const bool same_opcode = std::ranges::count(known->triggers, opcode, &Trigger::opcode) != 0;
     const bool both_untriggered =
         finding.triggers.empty() && known->triggers.empty() && known->pass == finding.pass;
     if (!same_opcode && !both_untriggered && !contains(known->signatures, finding.signatures[0]))
@@ -186,11 +186,14 @@ KnownFinding Triage::find_twin(Runner& runner, const Failure& reduced,
     if (is_cured_by(runner, reduced.route, reduced.test, known->triggers) ||
         is_cured_by(runner, reduced.route, known_case, finding.triggers))
       return known;
-    // Its operands may be what the known trigger names, by a way that steering did not see.
+    // It may be the known trigger in a guise that steering does not see through; a reduction that
+    // is
+    // free to drift then takes the guise off.
+
     if (!unguarded) reduce_or_throw(runner, unguarded.emplace(reduced), {});
     std::vector<Trigger> wide;
     std::ranges::transform(known->triggers, std::back_inserter(wide), widened);
-    if (is_cured_by(runner, reduced.route, reduced.test, wide) &&
+    if ((opcode.empty() || is_cured_by(runner, reduced.route, reduced.test, wide)) &&
         is_cured_by(runner, reduced.route, unguarded->test, known->triggers))
       return known;
   }

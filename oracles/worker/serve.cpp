@@ -24,38 +24,48 @@ void end_with_parent() {
   kill(0, SIGKILL);
 }
 
-Reply answer(const Request& request, VulkanExecutor& vulkan) try {
+Reply answer(const Request& request, VulkanExecutor& vulkan) {
   return std::visit(Overloaded{
                         [&](const ListDevices&) -> Reply { return list_devices(); },
                         [&](const Execute& job) { return vulkan.run(job); },
                         [](const auto& job) { return run_tool(job); },
                     },
                     request);
-} catch (const BadInput& error) {
-  return Fault{error.what(), true};
+}
+
+// Only our own exception is caught, here and above. One out of the code under test ends the worker
+// where it is thrown, with its stack.
+[[noreturn]] void answer_requests() {
+  VulkanExecutor vulkan;
+  while (const std::optional<std::string> message = receive_message(worker_socket)) {
+    Answer done;
+    try {
+      done.reply = answer(decode<Request>(*message), vulkan);
+    } catch (const BadInput& error) {
+      done.reply = Fault{error.what(), true};
+    }
+    done.cpu_seconds = cpu_seconds_so_far();
+    send_message(worker_socket, encode(done));
+  }
+  _exit(0);
 }
 
 }  // namespace
 
-void serve() {
+void serve_if_worker(int argc, char** argv) {
+  if (argc != 2 || std::string_view(argv[1]) != "worker") return;
   BlackBox* box = map_black_box(worker_black_box);
-  if (box == nullptr || getpgrp() != getpid()) throw BadInput("only spvhunt itself starts workers");
+  if (box == nullptr || getpgrp() != getpid()) {
+    std::fputs("spvhunt: only spvhunt itself starts workers\n", stderr);
+    _exit(2);
+  }
   for (const int number : {worker_socket, worker_black_box}) fcntl(number, F_SETFD, FD_CLOEXEC);
   const rlimit no_cores{};
   setrlimit(RLIMIT_CORE, &no_cores);
   record_crashes_in(*box);
   std::thread(end_with_parent).detach();
 
-  // An exception out of the code under test is a crash of that code, and should keep its stack.
-  []() noexcept {
-    VulkanExecutor vulkan;
-    while (const std::optional<std::string> message = receive_message(worker_socket)) {
-      Reply reply = answer(decode<Request>(*message), vulkan);
-      send_message(worker_socket, encode(Answer{std::move(reply), cpu_seconds_so_far()}));
-    }
-    _exit(0);
-  }();
-  __builtin_unreachable();
+  answer_requests();
 }
 
 }  // namespace spvhunt

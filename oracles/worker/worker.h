@@ -56,7 +56,8 @@ class Worker {
   double current_cpu_seconds_ = 0;
 };
 
-// The worker's side: answers requests until the parent goes.
-[[noreturn]] void serve();
+// Workers are copies of the running program, so each main() calls this first, outside any try
+// block. In a worker it answers requests until the parent goes, and does not return.
+void serve_if_worker(int argc, char** argv);
 
 }  // namespace spvhunt
