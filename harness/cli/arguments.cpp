@@ -2,6 +2,7 @@
 #include <sched.h>
 
 #include <charconv>
+#include <cmath>
 
 #include "corpus/import/numbers.h"
 #include "harness/cli/commands.h"
@@ -40,7 +41,7 @@ std::optional<Seconds> time_limit(const Arguments& arguments) {
   double number = 0;
   const char* rest = std::from_chars(text.data(), text.data() + text.size(), number).ptr;
   const auto unit = units.find(rest);
-  if (unit == units.end() || !(number > 0 && number * unit->second < 1e9))
+  if (unit == units.end() || !std::isnormal(number) || number < 0 || number * unit->second > 1e9)
     throw BadInput(fmt::format("\"{}\" is no length of time; write 90s, 10m or 8h", text));
   return Seconds(number * unit->second);
 }

@@ -223,7 +223,17 @@ std::optional<Learned> learn_trigger(const Case& reduced, std::span<const Trigge
     if (std::optional<Trigger> trigger =
             trigger_at(reduced, site.shader, site.position, shunned, passes))
       return Learned{std::move(*trigger), site.shader, site.position};
-  return std::nullopt;
+
+  // In straight code, right operands and a wrong result leave no doubt. The other form has then run
+  // into a bug that is not known yet.
+  if (!suspect || suspect->actual.empty()) return std::nullopt;
+  const Editor reader(reduced.shaders[suspect->shader].module);
+  if (reader.outline().function_at(suspect->position)->blocks.size() != 1 ||
+      other_forms_of_operation(reader, suspect->position).empty())
+    return std::nullopt;
+  return Learned{{opcode_at(reader.outline(), suspect->position), {}, std::string(other_opcodes)},
+                 suspect->shader,
+                 suspect->position};
 }
 
 Trigger widened(Trigger trigger) {

@@ -209,6 +209,7 @@ KnownFinding Triage::absorb(const Finding& twin, const Failure& reduced, const F
   return knowledge_.update(twin.id, [&](Finding& known) {
     add_once(known.signatures, again.signatures[0]);
     for (const std::string& target : again.affected) add_once(known.affected, target);
+    if (known.triggers.empty() && !again.triggers.empty()) known.avoided_shapes.clear();
     for (const Trigger& trigger : again.triggers) {
       add_once(known.triggers, trigger);
       if (std::ranges::count(known.triggers, trigger.opcode, &Trigger::opcode) >=
