@@ -29,6 +29,7 @@ void add_manifests(const Path& place, std::vector<Path>& manifests) {
 // Where the Vulkan loader would look, and where the current set and Chromium keep theirs.
 std::vector<Path> installed_manifests(const TargetOptions& options) {
   std::vector<Path> places;
+  places.reserve(options.prefixes.size());
   for (const Path& prefix : options.prefixes) places.push_back(prefix / "share/vulkan/icd.d");
   const std::string only = variable("VK_DRIVER_FILES", variable("VK_ICD_FILENAMES"));
   for (const Path& place : split_paths(only.empty() ? variable("VK_ADD_DRIVER_FILES") : only))
