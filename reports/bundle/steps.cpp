@@ -151,7 +151,7 @@ std::string steps_to_expected(const Evidence& evidence) {
     const Instruction& each = module.instructions[at];
     const auto seen = trace.values.find(each.result);
     std::string note = seen != trace.values.end() ? seen_text(types[each.type], seen->second) : "";
-    if (!note.empty()) note = "= " + note;
+    if (!note.empty()) note.insert(0, "= ");
     if (at >= outline.code_start() && trace.executions[at] > 1)
       note += fmt::format("{}runs {} times", note.empty() ? "" : "; ", trace.executions[at]);
     text += note.empty() ? lines[at] + "\n" : fmt::format("{:56} ; {}\n", lines[at], note);

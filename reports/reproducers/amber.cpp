@@ -54,11 +54,14 @@ bool is_plain(std::string_view name) {
              name, [](unsigned char each) { return std::isalnum(each) != 0 || each == '_'; });
 }
 
-FieldList lines_of(const Words& values, fmt::format_string<const uint32_t&> format) {
-  std::vector<std::string> lines((values.size() + values_in_a_line - 1) / values_in_a_line);
-  for (size_t i = 0; i < values.size(); ++i)
-    lines[i / values_in_a_line] += " " + fmt::format(format, values[i]);
-  return {lines.begin(), lines.end()};
+// With no white space at its end, on which Amber's reader of hex would never finish.
+std::string lines_of(const Words& values, fmt::format_string<const uint32_t&> format) {
+  std::string text = " ";
+  for (size_t i = 0; i < values.size(); ++i) {
+    text += i != 0 && i % values_in_a_line == 0 ? "\n  " : " ";
+    text += fmt::format(format, values[i]);
+  }
+  return text;
 }
 
 Fields shader_fields(const Module& module, size_t index) {
@@ -68,8 +71,8 @@ Fields shader_fields(const Module& module, size_t index) {
   const Bytes bytes = as_text ? Bytes() : to_bytes(write_module(module));
   return {{"index", std::to_string(index)},
           {"version", to_string(module.version)},
-          {"text", as_text ? Field(text) : Field(false)},
-          {"hex", lines_of({bytes.begin(), bytes.end()}, "{:#04x}")}};
+          {"format", as_text ? "SPIRV-ASM" : "SPIRV-HEX"},
+          {"code", as_text ? text : lines_of({bytes.begin(), bytes.end()}, "{:#04x}")}};
 }
 
 // The only place that judges a value: one line for each run of checked values.
