@@ -258,9 +258,10 @@ TEST_F(BundleTest, ReproducersCheckOnlyWhatIsDefined) {
 TEST(AmberExport, SpellsWhatItCanAndRefusesTheRest) {
   Case test = sum_case(R"(OpName %sum "THE_END")");
   EXPECT_EQ(why_not_amber(test), std::nullopt);
-  EXPECT_THAT(amber_script("", test, interpret(test)),
-              AllOf(HasSubstr("SPIRV-HEX TARGET_ENV spv1.3\n  0x03 0x02 0x23 0x07"), HasSubstr(" 0x00END\n"),
-                    HasSubstr("DEVICE_FEATURE Float16Int8Features.shaderInt8\n")));
+  EXPECT_THAT(
+      amber_script("", test, interpret(test)),
+      AllOf(HasSubstr("SPIRV-HEX TARGET_ENV spv1.3\n  0x03 0x02 0x23 0x07"),
+            HasSubstr(" 0x00END\n"), HasSubstr("DEVICE_FEATURE Float16Int8Features.shaderInt8\n")));
   test.features.insert("scalarBlockLayout");
   EXPECT_EQ(why_not_amber(test), "Amber cannot enable scalarBlockLayout");
 }
