@@ -11,7 +11,9 @@
 namespace spvhunt {
 namespace {
 
+constexpr uint32_t repeats_when_steady = 3;
 // A failure that comes and goes gets this many tries.
+
 constexpr uint32_t repeats_for_rate = 10;
 
 Judgement skipped(const Target& target, const std::string& reason) {
@@ -239,11 +241,17 @@ Runner::Confirmation Runner::confirm(const Route& route, const Case& test, const
   };
   const CaseLog log = toolbox_.take_history(*failure.blame);
   Confirmation result{repeat(route, test), {1, 1}};
-  // What only needed more time is no hang, and what fails in another way is still a failure.
-  if (result.judgement.failed() || failure.verdict == Verdict::Hang) return result;
+  // What only needed more time is no hang, and a real one is too dear to repeat again.
+  if (failure.verdict == Verdict::Hang || result.judgement.verdict == Verdict::Hang) return result;
+  // What fails in another way is still a failure.
+  if (result.judgement.failed())
+    failure = result.judgement;
+  else
+    result.rate.failures = 0;
 
-  result.rate = {0, 1};
-  while (result.rate.runs < repeats_for_rate) {
+  const auto is_steady = [&] { return result.rate.failures == result.rate.runs; };
+  while (result.rate.runs < (is_steady() ? repeats_when_steady : repeats_for_rate) &&
+         !*failure.blame->retired) {
     ++result.rate.runs;
     if (Judgement again = repeat(route, test); is_same_failure(again, failure)) {
       result.judgement = std::move(again);
