@@ -13,3 +13,6 @@ target_include_directories(spvhunt_preload PRIVATE ${PROJECT_SOURCE_DIR})
 target_compile_options(spvhunt_preload PRIVATE -fno-sanitize=all -fno-exceptions)
 target_link_options(spvhunt_preload PRIVATE -fno-sanitize=all LINKER:--as-needed)
 add_dependencies(spvhunt_oracles spvhunt_preload)
+
+# glslang is built without RTTI, which this check needs.
+set_property(SOURCE tools/glslang.cpp PROPERTY COMPILE_OPTIONS -fno-sanitize=vptr)
