@@ -43,6 +43,23 @@ constexpr Row rows[] = {
     {"returns"},
     {"unreachable"},
     {"hints"},
+    {"specialization"},
+    {"undefined"},
+    {"equal-types"},
+    {"dot-products", {"shaderIntegerDotProduct"}},
+    {"gaps"},
+    {"scalar-layout", {"scalarBlockLayout"}},
+    {"descriptor-arrays",
+     {"shaderUniformBufferArrayDynamicIndexing", "shaderStorageBufferArrayDynamicIndexing"}},
+    {"aliasing"},
+    {"buffer-pointers", {"variablePointersStorageBuffer"}},
+    {"variable-pointers", {"variablePointers"}},
+    {"names"},
+    {"debug-info"},
+    {"relaxed"},
+    {"no-wrap"},
+    {"entry-points"},
+    {"reordering"},
 };
 static_assert(std::size(rows) == word(Feature::Always));
 

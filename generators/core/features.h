@@ -34,6 +34,22 @@ enum class Feature : uint8_t {
   Returns,
   Unreachable,
   Hints,
+  Specialization,
+  Undefined,
+  EqualTypes,
+  DotProducts,
+  Gaps,
+  ScalarLayout,
+  DescriptorArrays,
+  Aliasing,
+  BufferPointers,
+  VariablePointers,
+  Names,
+  DebugInfo,
+  Relaxed,
+  NoWrap,
+  EntryPoints,
+  Reordering,
   Always,  // for what needs no feature; also their number
 };
 

@@ -22,6 +22,16 @@ Case Generator::build(uint32_t size) && {
   // The rest of the module is declarations.
   size_ = std::max(size * 7 / 8, 48U) - 40;
   declare_resources();
+  if (uses(Feature::EntryPoints, 50)) {
+    // It never runs, but it shares functions and variables with the one that does.
+    const Function other = define_function(assembler_.void_type(), {}, [&] {
+      grow(nested_budget(30));
+      settle();
+    });
+    callees_.pop_back();
+    assembler_.compute_entry(other, choices_.among({"other", "main2", "mai"}),
+                             {choices_.between(1, 8)});
+  }
   const Function main = define_function(assembler_.void_type(), {}, [&] {
     while (emitted() < size_) {
       grow(nested_budget(choices_.between(10, 60)));

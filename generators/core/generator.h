@@ -66,6 +66,21 @@ struct Frame {
   uint64_t extra_cost = 0;  // of loops and calls, beyond one pass over the code
 };
 
+// The buffers and module-scope variables. Inputs and outputs are columns of words.
+struct Resources {
+  Pointer inputs;
+  Pointer outputs;
+  Pointer rows;        // a struct for each invocation
+  Pointer rows_again;  // the same memory
+  Pointer uniforms;
+  Pointer push_constants;
+  Pointer tally;
+  std::vector<Pointer> privates;
+  uint32_t input_columns = 0;
+  uint32_t output_columns = 1;
+  bool has_scalar_layout = false;
+};
+
 class Generator {
  public:
   Generator(uint64_t seed, const Profile& profile);
@@ -97,6 +112,11 @@ class Generator {
   Value constant(Type type);
   Value literal(Type type, uint64_t bits);
   bool is_literal(Value value) const { return value.id < literals_.size() && literals_[value.id]; }
+  // A specialization constant that will hold `bits`, by default or because the case supplies them.
+  Value spec_constant(Type scalar, uint64_t bits, uint64_t unused_default);
+  // Made of specialization constants, by the operations allowed on them.
+  Value specialized(Type type, uint32_t depth = 2);
+  Value specialized_below(Type scalar, uint32_t limit);
   Value pick(Type type);
   Values pick_each(const std::vector<Type>& types);
   // Not a constant.
@@ -136,20 +156,13 @@ class Generator {
   bool can_afford(uint64_t cost);
 
   Pointer pointer_to(const Place& place, List<Code::Index> further = {});
+  const Resources& resources() const { return resources_; }
+  // The invocation's own word.
+  Pointer word_in_column(Pointer buffer, uint32_t column);
+  // An output word that nothing else writes.
+  Pointer fresh_output() { return word_in_column(resources_.outputs, resources_.output_columns++); }
 
  private:
-  struct Resources {
-    Pointer inputs;
-    Pointer outputs;
-    Pointer rows;
-    Pointer uniforms;
-    Pointer push_constants;
-    Pointer tally;
-    std::vector<Pointer> privates;
-    uint32_t input_columns = 0;
-    uint32_t output_columns = 0;
-  };
-
   size_t emitted() const;
   Value remember_literal(Value value);
   Value derive(Type type);
@@ -158,7 +171,9 @@ class Generator {
 
   void declare_resources();
   void begin_function();
-  Pointer word_in_column(Pointer buffer, uint32_t column);
+  void add_block_places();
+  Packing draw_packing(Layout usual);
+  void declare_entry_point(Function main);
   Case finish_case(Function main);
 
   void split_into_leaves(Value value, std::vector<Values>& by_type);
@@ -174,6 +189,8 @@ class Generator {
   std::vector<Callee> callees_;
   std::vector<Type> aggregates_;
   std::vector<bool> literals_;
+  std::map<uint32_t, uint64_t> specialization_;
+  uint32_t next_spec_id_ = 0;
   size_t finished_instructions_ = 0;
   size_t size_ = 0;
   bool tally_unobserved_ = false;

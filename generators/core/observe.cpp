@@ -56,7 +56,7 @@ void Generator::observe(const Values& values) {
   // Code that runs once can have an output of its own.
   const Frame::Context& context = frame().context;
   if (in_entry_point() && context.trips == 1 && (context.depth == 0 || choices_.percent(15))) {
-    code().store(word_in_column(resources_.outputs, resources_.output_columns++), word);
+    code().store(fresh_output(), word);
     return;
   }
   const Value scaled = code().apply(Op::OpIMul, {code().load(frame().tally), assembler_.u32(33)});

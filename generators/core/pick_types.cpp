@@ -71,7 +71,8 @@ Type Generator::build_type(uint32_t depth, bool in_block, bool aggregate) {
   for (uint64_t leaves = first->leaves; members.size() < wanted && leaves < max_leaves - 4;
        leaves += members.back()->leaves)
     members.push_back(build_type(depth - 1, in_block, false));
-  return assembler_.structure(members);
+  return uses(Feature::EqualTypes, 30) && !in_block ? assembler_.distinct_structure(members)
+                                                    : assembler_.structure(members);
 }
 
 Type Generator::operand_type(OperandRule rule, Type result, Type first) {

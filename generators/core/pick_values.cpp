@@ -57,7 +57,8 @@ Value Generator::pick_where(absl::FunctionRef<bool(Type)> wanted) {
 }
 
 Value Generator::pick(Type type) {
-  return choices_.percent(swarm_.constants) ? constant(type) : pick_computed(type);
+  if (!choices_.percent(swarm_.constants)) return pick_computed(type);
+  return uses(Feature::Specialization, 6) ? specialized(type, 1) : constant(type);
 }
 
 Values Generator::pick_each(const std::vector<Type>& types) {
@@ -114,6 +115,7 @@ Value Generator::input(Type scalar) {
 
 Value Generator::condition() {
   if (choices_.percent(4)) return constant(assembler_.boolean());
+  if (uses(Feature::Specialization, 4)) return specialized(assembler_.boolean());
   if (choices_.coin()) return pick_computed(assembler_.boolean());
   // One low bit splits the invocations more evenly than most comparisons do.
   const Type type = integer_type()->scalar();
@@ -126,6 +128,7 @@ Value Generator::condition() {
 Value Generator::index_below(uint32_t limit) {
   const Type type = integer_type()->scalar();
   if (choices_.percent(15)) return literal(type, choices_.below(limit));
+  if (uses(Feature::Specialization, 10)) return specialized_below(type, limit);
   const Value any = pick_computed(type);
   if ((limit & (limit - 1)) == 0)
     return code().apply(Op::OpBitwiseAnd, {any, literal(type, limit - 1)});

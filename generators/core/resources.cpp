@@ -2,16 +2,21 @@
 // Inputs and outputs are columns of words, with one word in each for every invocation.
 
 #include "generators/core/generator.h"
+#include "generators/dressing/dressing.h"
 
 namespace spvhunt {
 namespace {
 
+using spv::Decoration;
 using spv::StorageClass;
 
 constexpr Slot input_slot{0, 0};
 constexpr Slot output_slot{0, 1};
 constexpr Slot row_slot{0, 2};
+constexpr Slot second_row_slot{0, 3};
 constexpr Slot uniform_slot{1, 0};
+// No device asks for a larger alignment of a binding's offset.
+constexpr uint32_t offset_alignment = 256;
 
 Bytes input_bytes(Choices& choices, uint32_t columns, uint32_t invocations) {
   Words words;
@@ -27,32 +32,66 @@ Bytes input_bytes(Choices& choices, uint32_t columns, uint32_t invocations) {
 }
 
 // Bytes that no value covers get a pattern, so that a stray zero shows.
-Bytes block_bytes(Choices& choices, Type element, uint32_t stride, uint32_t count) {
-  Bytes bytes(size_t{stride} * count, 0xcd);
-  for (uint32_t i = 0; i < count; ++i)
-    for_each_leaf(element, i * stride, [&](Type leaf, uint32_t offset) {
-      const uint64_t bits = choices.edgy_bits(leaf->width);
-      for (uint32_t byte = 0; byte < leaf->width / 8; ++byte)
-        bytes[offset + byte] = static_cast<uint8_t>(bits >> (8 * byte));
-    });
+Bytes block_bytes(Choices& choices, Type block, uint32_t rows = 0) {
+  const auto extent = static_cast<uint32_t>(block->extent(rows));
+  Bytes bytes(round_up(extent, rows != 0 ? 4 : 16), 0xcd);
+  const auto fill = [&](Type leaf, uint32_t offset) {
+    const uint64_t bits = choices.edgy_bits(leaf->width);
+    for (uint32_t byte = 0; byte < leaf->width / 8; ++byte)
+      bytes[offset + byte] = static_cast<uint8_t>(bits >> (8 * byte));
+  };
+  if (rows == 0) for_each_leaf(block, 0, fill);
+  for (uint32_t i = 0; i < rows; ++i)
+    for_each_leaf(block->part(0)->element, block->offset_of(0) + block->part(0)->offset_of(i),
+                  fill);
   return bytes;
 }
 
-Bytes block_bytes(Choices& choices, Pointer block) {
-  const auto size = static_cast<uint32_t>(block.pointee()->extent());
-  return block_bytes(choices, block.pointee(), round_up(size, 16), 1);
+uint32_t descriptors_of(Pointer buffer) {
+  return buffer.pointee()->kind == TypeKind::Array ? buffer.pointee()->count : 0;
+}
+
+Type block_of(Pointer buffer) {
+  return descriptors_of(buffer) != 0 ? buffer.pointee()->element : buffer.pointee();
+}
+
+// The first step of a path into an array of descriptors, which all invocations must agree on.
+std::vector<Code::Index> path_to_block(Generator& g, Pointer buffer) {
+  const uint32_t count = descriptors_of(buffer);
+  if (count == 0) return {};
+  if (g.choices().coin()) return {g.choices().below(count)};
+  Assembler& assembler = g.assembler();
+  assembler.require(buffer.access == Access::ReadOnly
+                        ? spv::Capability::UniformBufferArrayDynamicIndexing
+                        : spv::Capability::StorageBufferArrayDynamicIndexing);
+  const Pointer groups =
+      assembler.builtin(spv::BuiltIn::NumWorkgroups, assembler.vector(assembler.u32(), 3));
+  const Value number = g.code().load(g.code().access(groups, {g.choices().below(2)}));
+  return {g.code().apply(Op::OpUMod, {number, assembler.u32(count)})};
 }
 
 }  // namespace
 
+Packing Generator::draw_packing(Layout usual) {
+  const bool is_scalar = uses(Feature::ScalarLayout, 50);
+  resources_.has_scalar_layout |= is_scalar;
+  const Layout layout = is_scalar ? Layout::Scalar : choices_.percent(15) ? Layout::Std140 : usual;
+  return {layout, has(Feature::Gaps) ? choices_.between(1, 1 << 20) : 0};
+}
+
 void Generator::declare_resources() {
-  // 8-bit storage has no BufferBlock form.
-  const bool old_style =
-      swarm_.version <= Version::V1_3 && !has(Feature::Storage8) && choices_.coin();
-  const auto storage = [&](Slot slot, Type element, Access access) {
-    const Type array = assembler_.runtime_array(element);
-    return old_style ? assembler_.buffer_block(slot, {array}, access)
-                     : assembler_.storage_buffer(slot, {array}, access);
+  // 8-bit storage and variable pointers have no BufferBlock form.
+  const bool old_style = swarm_.version <= Version::V1_3 && !has(Feature::Storage8) &&
+                         !has(Feature::BufferPointers) && !has(Feature::VariablePointers) &&
+                         choices_.coin();
+  const StorageClass storage = old_style ? StorageClass::Uniform : StorageClass::StorageBuffer;
+  const auto array_block = [&](Type element, Access access, Packing packing) {
+    return assembler_.block_type(storage, old_style ? Decoration::BufferBlock : Decoration::Block,
+                                 {assembler_.runtime_array(element)}, access, packing);
+  };
+  const auto words = [&](Slot slot, Access access) {
+    return assembler_.buffer(slot, storage, array_block(assembler_.u32(), access, Layout::Std430),
+                             0, access);
   };
   const auto members = [&](uint32_t most, uint32_t depth) {
     std::vector<Type> types(choices_.between(1, most));
@@ -62,12 +101,32 @@ void Generator::declare_resources() {
 
   Resources& own = resources_;
   own.input_columns = choices_.between(6, 16);
-  own.inputs = storage(input_slot, assembler_.u32(),
-                       choices_.percent(70) ? Access::ReadOnly : Access::ReadWrite);
-  own.outputs = storage(output_slot, assembler_.u32(), Access::ReadWrite);
-  if (has(Feature::Blocks))
-    own.rows = storage(row_slot, assembler_.structure(members(6, 2)), Access::ReadWrite);
-  if (has(Feature::Uniforms)) own.uniforms = assembler_.uniform_buffer(uniform_slot, members(5, 2));
+  own.inputs = words(input_slot, choices_.percent(70) ? Access::ReadOnly : Access::ReadWrite);
+  own.outputs = words(output_slot, Access::ReadWrite);
+  if (has(Feature::Blocks)) {
+    const Type row = assembler_.structure(members(6, 2));
+    const Type block = array_block(row, Access::ReadWrite, draw_packing(Layout::Std430));
+    // Every device has four storage buffers, which leaves room for one of these two.
+    const uint32_t descriptors =
+        !has(Feature::Aliasing) && uses(Feature::DescriptorArrays, 50) ? 2 : 0;
+    own.rows = assembler_.buffer(row_slot, storage, block, descriptors, Access::ReadWrite);
+    if (has(Feature::Aliasing)) {
+      own.rows_again = assembler_.buffer(second_row_slot, storage, block, 0, Access::ReadWrite);
+      for (const Pointer& each : {own.rows, own.rows_again})
+        assembler_.decorate(each, Decoration::Aliased);
+    } else if (uses(Feature::Volatile, 40)) {
+      assembler_.decorate(own.rows, choices_.among({Decoration::Volatile, Decoration::Coherent,
+                                                    Decoration::Restrict}));
+    }
+  }
+  if (has(Feature::Uniforms)) {
+    const std::vector<Type> types = members(5, 2);
+    const Type block = assembler_.block_type(StorageClass::Uniform, Decoration::Block, types,
+                                             Access::ReadOnly, draw_packing(Layout::Std140));
+    const uint32_t descriptors = uses(Feature::DescriptorArrays, 50) ? choices_.between(1, 3) : 0;
+    own.uniforms = assembler_.buffer(uniform_slot, StorageClass::Uniform, block, descriptors,
+                                     Access::ReadOnly);
+  }
   // Four of the widest vectors fill the 128 bytes that every device has.
   if (has(Feature::PushConstants)) own.push_constants = assembler_.push_constants(members(4, 0));
 
@@ -75,7 +134,8 @@ void Generator::declare_resources() {
   own.tally = assembler_.variable(StorageClass::Private, assembler_.u32());
   for (uint32_t count = choices_.between(1, 4); count != 0; --count) {
     const Type type = build_type(2, false, false);
-    own.privates.push_back(assembler_.variable(StorageClass::Private, type, constant(type)));
+    const Value start = uses(Feature::Specialization, 15) ? specialized(type, 1) : constant(type);
+    own.privates.push_back(assembler_.variable(StorageClass::Private, type, start));
   }
 }
 
@@ -96,7 +156,6 @@ void Generator::begin_function() {
   current.pool.push_back({current.invocation, false});
 
   // Without a variable that every function can reach, the tally is the first output.
-  if (in_entry_point()) resources_.output_columns = 1;
   if (own.tally.id != 0)
     current.tally = own.tally;
   else if (in_entry_point() && has(Feature::Locals))
@@ -107,44 +166,87 @@ void Generator::begin_function() {
 
   for (const Pointer& variable : own.privates)
     current.places.push_back({variable, {}, variable.pointee()});
-  for (const Pointer& block : {own.uniforms, own.push_constants})
-    if (block.id != 0) {
-      const uint32_t first = choices_.below(block.pointee()->count);
-      for (uint32_t i = first; i < std::min(first + 3, block.pointee()->count); ++i)
-        current.places.push_back({block, {i}, block.pointee()->members[i]});
-    }
-  if (own.rows.id != 0)
-    current.places.push_back(
-        {own.rows, {0U, current.invocation}, own.rows.pointee()->members[0]->element});
+  add_block_places();
   // What a callee leaves in these is its caller's to observe.
   if (!in_entry_point()) current.scope_places = current.places.size();
 }
 
+void Generator::add_block_places() {
+  const Resources& own = resources_;
+  for (const Pointer& buffer : {own.uniforms, own.push_constants}) {
+    if (buffer.id == 0) continue;
+    const Type block = block_of(buffer);
+    const std::vector<Code::Index> start = path_to_block(*this, buffer);
+    const uint32_t first = choices_.below(block->count);
+    for (uint32_t i = first; i < std::min(first + 3, block->count); ++i)
+      frame().places.emplace_back(Place{buffer, start, block->members[i]}).path.emplace_back(i);
+  }
+  if (own.rows.id == 0) return;
+  for (const Pointer& buffer :
+       {own.rows, descriptors_of(own.rows) != 0 ? own.rows : own.rows_again}) {
+    if (buffer.id == 0) continue;
+    std::vector<Code::Index> path = path_to_block(*this, buffer);
+    path.insert(path.end(), {0U, frame().invocation});
+    frame().places.push_back({buffer, path, block_of(buffer)->members[0]->element});
+  }
+}
+
+void Generator::declare_entry_point(Function main) {
+  const uint32_t size = swarm_.workgroup_size;
+  if (!uses(Feature::Specialization, 40)) return assembler_.compute_entry(main, "main", {size});
+  const Value x = spec_constant(assembler_.u32(), size, choices_.between(1, 16));
+  const Value one = assembler_.u32(1);
+  if (swarm_.version == Version::V1_6) {
+    assembler_.declare(Op::OpEntryPoint, {}, {spv::ExecutionModel::GLCompute, main, "main"});
+    assembler_.declare(Op::OpExecutionModeId, {},
+                       {main, spv::ExecutionMode::LocalSizeId, x, one, one});
+    return;
+  }
+  assembler_.compute_entry(main, "main", {});
+  assembler_.decorate(
+      assembler_.declare(Op::OpSpecConstantComposite, assembler_.vector(x.type, 3), {x, one, one}),
+      Decoration::BuiltIn, {spv::BuiltIn::WorkgroupSize});
+}
+
 Case Generator::finish_case(Function main) {
-  assembler_.compute_entry(main, "main", {swarm_.workgroup_size});
+  declare_entry_point(main);
   const Resources& own = resources_;
   const uint32_t invocations = swarm_.invocations();
   Case test;
   Pipeline& pipeline = test.pipelines.emplace_back();
-  const auto bind = [&](const char* name, Slot slot, DescriptorKind kind, Bytes bytes) {
-    pipeline.bindings.push_back({slot, kind, size32(test.buffers)});
+  const auto bind = [&](const char* name, Slot slot, Bytes bytes) {
+    pipeline.bindings.push_back({slot, DescriptorKind::Storage, size32(test.buffers)});
     test.buffers.push_back({name, std::move(bytes)});
   };
-  bind("inputs", input_slot, DescriptorKind::Storage,
-       input_bytes(choices_, own.input_columns, invocations));
-  bind("outputs", output_slot, DescriptorKind::Storage,
-       Bytes(size_t{own.output_columns} * invocations * 4, 0xcd));
-  if (own.rows.id != 0) {
-    const Type array = own.rows.pointee()->members[0];
-    bind("rows", row_slot, DescriptorKind::Storage,
-         block_bytes(choices_, array->element, array->stride, invocations));
-  }
+  // The blocks of an array of descriptors are ranges of one buffer.
+  const auto bind_blocks = [&](const char* name, Slot slot, DescriptorKind kind, Pointer buffer,
+                               uint32_t rows) {
+    Bytes all;
+    for (uint32_t i = 0; i < std::max(descriptors_of(buffer), 1U); ++i) {
+      const Bytes bytes = block_bytes(choices_, block_of(buffer), rows);
+      all.resize(round_up(size32(all), offset_alignment), 0xcd);
+      pipeline.bindings.push_back({slot, kind, size32(test.buffers), i, size32(all),
+                                   descriptors_of(buffer) != 0 ? size32(bytes) : 0});
+      all.insert(all.end(), bytes.begin(), bytes.end());
+    }
+    test.buffers.push_back({name, std::move(all)});
+  };
+  bind("inputs", input_slot, input_bytes(choices_, own.input_columns, invocations));
+  bind("outputs", output_slot, Bytes(size_t{own.output_columns} * invocations * 4, 0xcd));
+  if (own.rows.id != 0)
+    bind_blocks("rows", row_slot, DescriptorKind::Storage, own.rows, invocations);
+  if (own.rows_again.id != 0)
+    pipeline.bindings.push_back(
+        {second_row_slot, DescriptorKind::Storage, size32(test.buffers) - 1});
   if (own.uniforms.id != 0)
-    bind("uniforms", uniform_slot, DescriptorKind::Uniform, block_bytes(choices_, own.uniforms));
+    bind_blocks("uniforms", uniform_slot, DescriptorKind::Uniform, own.uniforms, 0);
   if (own.push_constants.id != 0)
-    pipeline.push_constants = block_bytes(choices_, own.push_constants);
+    pipeline.push_constants = block_bytes(choices_, own.push_constants.pointee());
+  pipeline.specialization = specialization_;
+  if (own.has_scalar_layout) test.features.insert("scalarBlockLayout");
   test.steps.emplace_back(Dispatch{0, {swarm_.groups, 1, 1}});
-  test.shaders.push_back({"compute", std::move(assembler_).finish()});
+  test.shaders.push_back(
+      {"compute", dress(std::move(assembler_).finish(), swarm_.features, choices_)});
   return test;
 }
 

@@ -6,12 +6,21 @@
 namespace spvhunt {
 namespace {
 
-Features draw_features(Choices& choices, const Features& allowed) {
+// Some tools skip a module that has one of these, or switch most of their passes off.
+constexpr Feature rare_features[] = {Feature::DotProducts,      Feature::Gaps,
+                                     Feature::Aliasing,         Feature::BufferPointers,
+                                     Feature::VariablePointers, Feature::DebugInfo};
+
+Features draw_features(Choices& choices, const Profile& profile) {
   const uint32_t chance = choices.among({35U, 55U, 70U, 85U});
   Features drawn;
-  for (uint32_t i = 0; i < word(Feature::Always); ++i)
-    drawn.set(static_cast<Feature>(i), choices.percent(chance));
-  return drawn & allowed;
+  for (uint32_t i = 0; i < word(Feature::Always); ++i) {
+    const auto feature = static_cast<Feature>(i);
+    drawn.set(feature, choices.percent(contains(rare_features, feature) ? chance / 4 : chance));
+  }
+  // Vulkan takes non-semantic instructions without an extension from 1.3 on, as it does SPIR-V 1.6.
+  if (profile.newest < Version::V1_6) drawn.set(Feature::DebugInfo, false);
+  return drawn & profile.features;
 }
 
 bool is_possible(const Operation& operation, const Swarm& swarm) {
@@ -24,7 +33,7 @@ bool is_possible(const Operation& operation, const Swarm& swarm) {
 }  // namespace
 
 Swarm::Swarm(Choices& choices, const Profile& profile)
-    : features(draw_features(choices, profile.features)),
+    : features(draw_features(choices, profile)),
       version(std::min(choices.among(all_versions), profile.newest)),
       // Some sizes fill no whole subgroup.
       workgroup_size(choices.among({64U, 64U, 64U, 128U, 32U, 16U, 8U, 1U, 37U, 100U})),

@@ -100,7 +100,21 @@ void index_dynamically(Generator& g) {
               : g.code().insert_dynamic(vector, index, g.pick(vector.type->element)));
 }
 
+// Types that differ only in their ids must be neither merged nor mixed up.
+void copy_to_equal_type(Generator& g) {
+  const Value from = g.pick_where(
+      [](Type type) { return type->kind == TypeKind::Struct && type->offsets.empty(); });
+  if (from.id == 0) return;
+  const Type twin = g.assembler().distinct_structure(from.type->members);
+  if (g.assembler().version() >= Version::V1_4 && g.choices().coin())
+    return g.offer(g.code().copy_logical(twin, from));
+  Values parts;
+  for (uint32_t i = 0; i < twin->count; ++i) parts.push_back(g.code().extract(from, {i}));
+  g.offer(g.code().construct(twin, parts));
+}
+
 constexpr Recipe recipes[] = {
+    {"copy-to-equal-type", 3, copy_to_equal_type, Feature::EqualTypes},
     {"extract", 8, extract},
     {"insert", 6, insert},
     {"rebuild", 3, rebuild},

@@ -7,7 +7,10 @@ using spv::MemoryAccessMask;
 using spv::StorageClass;
 
 MemoryAccessMask flags(Generator& g) {
-  return g.uses(Feature::Volatile, 15) ? MemoryAccessMask::Volatile : MemoryAccessMask::MaskNone;
+  if (g.uses(Feature::Volatile, 15)) return MemoryAccessMask::Volatile;
+  return g.assembler().version() >= Version::V1_4 && g.uses(Feature::Hints, 5)
+             ? MemoryAccessMask::Nontemporal
+             : MemoryAccessMask::MaskNone;
 }
 
 // Null when there is none. Later places are likelier, so that nested code uses its own variables.
@@ -98,7 +101,48 @@ void copy_variable(Generator& g) {
   g.frame().places.push_back({copy, {}, type, true});
 }
 
+// How front ends move an aggregate between a buffer and a variable.
+void copy_across_layouts(Generator& g) {
+  Place* place = pick_place(g, false);
+  if (place == nullptr || g.assembler().version() < Version::V1_4) return;
+  const Pointer pointer = g.choices().coin() ? g.pointer_to(*place) : part_of(g, *place);
+  const Type type = pointer.pointee();
+  if (type->stride == 0 && type->offsets.empty()) return;
+  const Type plain = g.assembler().without_layout(type);
+  if (pointer.access == Access::ReadWrite && g.choices().percent(40))
+    g.code().store(pointer, g.code().copy_logical(type, g.pick(plain)));
+  else
+    g.offer(g.code().copy_logical(plain, g.code().load(pointer)));
+}
+
+// Between any two storage classes, with the memory operands that each version allows.
+void copy_memory(Generator& g) {
+  Place* to = pick_place(g, true);
+  const Place* from = pick_place(g, false);
+  if (to == nullptr || from == nullptr || to->base.id == from->base.id || g.has(Feature::Aliasing))
+    return;
+  const Pointer target = part_of(g, *to);
+  const Pointer source = part_of(g, *from);
+  if (target.pointee() != source.pointee()) return g.offer(g.code().load(source));
+  std::vector<Operand> operands{target, source, flags(g)};
+  if (g.assembler().version() >= Version::V1_4 && g.choices().coin())
+    operands.emplace_back(flags(g));
+  g.code().emit(Op::OpCopyMemory, operands);
+  note_store(*to);
+}
+
+void array_length(Generator& g) {
+  const Resources& own = g.resources();
+  Pointer block = own.rows.id != 0 && g.choices().percent(70) ? own.rows : own.inputs;
+  if (block.pointee()->kind == TypeKind::Array)
+    block = g.code().access(block, {g.choices().below(block.pointee()->count)});
+  g.offer(g.code().emit(Op::OpArrayLength, g.assembler().u32(), {block, 0U}));
+}
+
 constexpr Recipe recipes[] = {
+    {"copy-across-layouts", 3, copy_across_layouts, Feature::EqualTypes},
+    {"copy-memory", 3, copy_memory},
+    {"array-length", 1, array_length, Feature::Blocks},
     {"declare-variable", 5, declare_variable, Feature::Locals},
     {"load", 14, load},
     {"store", 10, store},

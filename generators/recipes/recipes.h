@@ -23,6 +23,10 @@ std::span<const Recipe> memory_recipes();
 std::span<const Recipe> call_recipes();
 std::span<const Recipe> selection_recipes();
 std::span<const Recipe> loop_recipes();
+std::span<const Recipe> constant_recipes();
+std::span<const Recipe> promise_recipes();
+std::span<const Recipe> dot_product_recipes();
+std::span<const Recipe> pointer_recipes();
 
 // Grows a scope in the open block and ends it with a jump to `usual`; with `may_escape`, now and
 // then with a break, continue or return instead.

@@ -9,13 +9,14 @@ constexpr std::string_view verdict_names[] = {"pass",     "wrong-result",     "c
                                               "hang",     "invalid-output",   "introduced-ub",
                                               "rejected", "accepted-invalid", "unsupported"};
 
-// Padding that the output leaves open proves nothing, so it is taken to be as expected.
+// What the output leaves open proves nothing, so it is taken to be as expected.
 std::vector<Difference> differences_from(const Outcome& expected, const Outcome& actual) {
   std::vector<Bytes> buffers;
   for (size_t i = 0; i < actual.buffers.size(); ++i) {
     Bytes& bytes = buffers.emplace_back(actual.buffers[i].bytes);
     for (size_t at = 0; at < bytes.size(); ++at)
-      if (actual.buffers[i].states[at] == ByteState::Padding)
+      if (actual.buffers[i].states[at] == ByteState::Padding ||
+          actual.buffers[i].states[at] == ByteState::Open)
         bytes[at] = expected.buffers[i].bytes[at];
   }
   return compare(expected.buffers, buffers);

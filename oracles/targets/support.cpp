@@ -71,12 +71,21 @@ std::optional<std::string> over_limits(const DeviceLimits& limits, const Case& t
   return std::nullopt;
 }
 
+bool has_extension(const Module& module, std::string_view name) {
+  return std::ranges::any_of(module.instructions, [&](const Instruction& each) {
+    return each.op == Op::OpExtension && string_at(each, 0) == name;
+  });
+}
+
 std::optional<std::string> beyond_device(const Target& target, const Case& test) {
   const DeviceInfo& device = target.device;
   if (*target.retired) return "the GPU was taken out after a hang or a lost device";
   for (const Shader& shader : test.shaders) {
     if (shader.module.version > device.newest_spirv)
       return "lacks SPIR-V " + to_string(shader.module.version);
+    if (device.newest_spirv < Version::V1_6 &&
+        has_extension(shader.module, "SPV_KHR_non_semantic_info"))
+      return "lacks non-semantic instructions";
     for (const Capability capability : capabilities_of(shader.module))
       if (!feature_table().contains(capability))
         return "spvhunt cannot enable the capability " + name_of("Capability", word(capability));
@@ -94,6 +103,9 @@ std::optional<std::string> beyond_glsl(const Module& module) {
   if (contains(capabilities_of(module), Capability::VariablePointersStorageBuffer) ||
       contains(capabilities_of(module), Capability::VariablePointers))
     return "GLSL has no variable pointers";
+  for (const Instruction& each : module.instructions)
+    if (each.op == Op::OpDecorate && each.operands[1] == word(spv::Decoration::Aliased))
+      return "glslang does not mark the buffers that may alias";
   if (std::ranges::any_of(module.instructions, &Instruction::wide_literals))
     return "GLSL has no switch on 64 bits";
   return std::nullopt;
@@ -125,14 +137,19 @@ std::optional<std::string> why_unsupported(const Target& target, const Case& tes
 }
 
 bool declines_feature(const Target& target, std::string_view message) {
-  constexpr std::string_view phrases[] = {"not supported", "does not support", "Unsupported",
-                                          "unsupported", "only supported"};
+  constexpr std::string_view phrases[] = {"not supported",  "does not support",
+                                          "Unsupported",    "unsupported",
+                                          "only supported", "cannot be expressed"};
   return target.role == Role::Cross && std::ranges::any_of(phrases, [&](std::string_view phrase) {
            return message.find(phrase) != message.npos;
          });
 }
 
 Profile within(const Target& target, Profile profile) {
+  if (target.role == Role::Cross)
+    for (const Feature each :
+         {Feature::Aliasing, Feature::BufferPointers, Feature::VariablePointers})
+      profile.features.set(each, false);
   if (target.role != Role::Driver) return profile;
   return {profile.features & Features::offered_by(target.device.features),
           std::min(profile.newest, target.device.newest_spirv)};

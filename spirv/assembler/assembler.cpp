@@ -34,7 +34,7 @@ Section section_of(Op op) {
 
 bool is_shareable(const Instruction& instruction, const TypeTable& types) {
   if (const Type type = types[instruction.result])
-    return type->stride == 0 && type->offsets.empty() && !type->is_block;
+    return type->is_pointer() || (type->stride == 0 && type->offsets.empty() && !type->is_block);
   return (instruction.op >= Op::OpConstantTrue && instruction.op <= Op::OpConstantNull) ||
          section_of(instruction.op) <= Section::Imports;
 }

@@ -11,6 +11,15 @@ namespace spvhunt {
 enum class Signedness : uint8_t { Unsigned, Signed };
 enum class Layout : uint8_t { Std140, Std430, Scalar };
 
+// A layout, and what picks among the freedoms that it leaves: gaps between members, longer
+// strides, and row-major matrices. Zero takes none of them.
+struct Packing {
+  Packing(Layout rules, uint32_t seed = 0) : layout(rules), freedoms(seed) {}
+
+  Layout layout;
+  uint32_t freedoms;
+};
+
 struct WorkgroupSize {
   uint32_t x = 1;
   uint32_t y = 1;
@@ -41,14 +50,20 @@ class Assembler {
   Type vector(Type scalar, uint32_t components);
   Type matrix(Type column, uint32_t columns);
   Type array(Type element, uint32_t length);
+  // `length` is a specialization constant, which will be `count`.
+  Type array(Type element, Value length, uint32_t count);
   Type runtime_array(Type element);
   Type structure(List<Type> members);
+  // A new type with the same members, each time.
+  Type distinct_structure(List<Type> members);
   Type pointer_to(Type pointee, spv::StorageClass storage);
   Type function_type(Type result, List<Type> parameters);
   // Any other type, by its opcode.
   Type type(Op op, List<Operand> operands);
   // The twin of a type that has offsets and strides.
-  Type laid_out(Type plain, Layout layout);
+  Type laid_out(Type plain, Packing packing);
+  // The way back.
+  Type without_layout(Type type);
 
   // Constants. `bits` is cut to the type's width and fills every component of a vector.
   Value constant(Type type, uint64_t bits);
@@ -71,11 +86,18 @@ class Assembler {
   Pointer variable(spv::StorageClass storage, Type type, Value initializer = {});
   Pointer builtin(spv::BuiltIn which, Type type);
   Pointer storage_buffer(Slot slot, List<Type> members, Access access,
-                         Layout layout = Layout::Std430);
+                         Packing packing = Layout::Std430);
   // A storage buffer as SPIR-V 1.3 and earlier also spell it: Uniform with BufferBlock.
-  Pointer buffer_block(Slot slot, List<Type> members, Access access);
-  Pointer uniform_buffer(Slot slot, List<Type> members, Layout layout = Layout::Std140);
-  Pointer push_constants(List<Type> members, Layout layout = Layout::Std430);
+  Pointer buffer_block(Slot slot, List<Type> members, Access access,
+                       Packing packing = Layout::Std430);
+  Pointer uniform_buffer(Slot slot, List<Type> members, Packing packing = Layout::Std140);
+  Pointer push_constants(List<Type> members, Packing packing = Layout::Std430);
+  // A buffer variable from its parts: an array of that many blocks, or one block when it is 0.
+  Pointer buffer(Slot slot, spv::StorageClass storage, Type block, uint32_t descriptors,
+                 Access access);
+  // A laid-out struct of its own, with the capabilities that its members need in that storage.
+  Type block_type(spv::StorageClass storage, spv::Decoration kind, List<Type> members,
+                  Access access, Packing packing);
 
   void compute_entry(Function function, std::string_view name, WorkgroupSize size);
   void decorate(const Operand& target, spv::Decoration decoration, List<Operand> values = {});
@@ -101,11 +123,9 @@ class Assembler {
   Type intern_type(Instruction instruction, uint32_t array_length = 0, uint64_t variant = 0,
                    const Instructions& decorations = {});
   Id append(Instruction instruction);
-  Type laid_out_struct(List<Type> members, Layout layout, uint64_t variant,
+  Type laid_out(Type plain, Packing packing, bool row_major);
+  Type laid_out_struct(List<Type> members, Packing packing, uint64_t variant,
                        Instructions decorations);
-  Pointer block(spv::StorageClass storage, spv::Decoration kind, List<Type> members, Access access,
-                Layout layout);
-  Pointer bound_at(Slot slot, Pointer variable);
 
   Version version_;
   Id bound_ = 1;

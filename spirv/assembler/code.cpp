@@ -60,24 +60,26 @@ Value Code::emit(Op op, Type type, List<Operand> operands) {
 
 void Code::emit(Op op, List<Operand> operands) { add(assembler_.make(op, {}, operands)); }
 
+Value Code::compute(Opcode opcode, Type type, List<Value> operands) {
+  Operands words;
+  if (opcode.op == Op::OpExtInst) words = {assembler_.import("GLSL.std.450").id, word(opcode.glsl)};
+  for (const Value& operand : operands) words.push_back(operand.id);
+  return add(opcode.op, type, std::move(words));
+}
+
 Value Code::apply(Opcode opcode, Type result, List<Value> operands) {
   const Operation* operation = find_operation(opcode);
   if (operation == nullptr)
     throw AssemblyError(fmt::format("{} has no typing rule here; use emit()", name_of(opcode)));
-  Operands words;
-  if (opcode.op == Op::OpExtInst) words = {assembler_.import("GLSL.std.450").id, word(opcode.glsl)};
   absl::InlinedVector<Type, 4> types;
-  for (const Value& operand : operands) {
-    words.push_back(operand.id);
-    types.push_back(operand.type);
-  }
+  for (const Value& operand : operands) types.push_back(operand.type);
   if (!fits(operation->typing, result, types)) {
     std::string given;
     for (const Type type : types) given += " " + short_name(type);
     throw AssemblyError(
         fmt::format("{} cannot make {} from{}", name_of(opcode), short_name(result), given));
   }
-  return add(opcode.op, result, std::move(words));
+  return compute(opcode, result, operands);
 }
 
 Value Code::apply(Opcode opcode, List<Value> operands) {

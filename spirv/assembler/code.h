@@ -61,6 +61,8 @@ class Code {
 
   // Any instruction of the grammar, with a result and without. Only the grammar is checked.
   Value emit(Op op, Type type, List<Operand> operands);
+  // The same for values as operands, and for GLSL.std.450 too.
+  Value compute(Opcode opcode, Type type, List<Value> operands);
   void emit(Op op, List<Operand> operands);
 
  protected:

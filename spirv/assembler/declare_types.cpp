@@ -11,6 +11,13 @@ size_t row_of(uint32_t width, bool is_signed) {
 
 bool is_storable(Type type) { return type && type->kind != TypeKind::Void; }
 
+Instruction struct_of(List<Type> members) {
+  expect(std::ranges::all_of(members, is_storable), "a struct cannot hold void");
+  Instruction instruction{Op::OpTypeStruct};
+  for (const Type member : members) instruction.operands.push_back(member->id);
+  return instruction;
+}
+
 }  // namespace
 
 // `decorations` have 0 for their target, which is filled in if the type is new.
@@ -75,16 +82,21 @@ Type Assembler::array(Type element, uint32_t length) {
   return intern_type({.op = Op::OpTypeArray, .operands = {element->id, u32(length).id}}, length);
 }
 
+Type Assembler::array(Type element, Value length, uint32_t count) {
+  expect(is_storable(element) && length.type->kind == TypeKind::Int && count != 0,
+         "an array's length is a positive integer");
+  return intern_type({.op = Op::OpTypeArray, .operands = {element->id, length.id}}, count);
+}
+
 Type Assembler::runtime_array(Type element) {
   expect(is_storable(element), "an array cannot hold void");
   return intern_type({.op = Op::OpTypeRuntimeArray, .operands = {element->id}});
 }
 
-Type Assembler::structure(List<Type> members) {
-  expect(std::ranges::all_of(members, is_storable), "a struct cannot hold void");
-  Instruction instruction{Op::OpTypeStruct};
-  for (const Type member : members) instruction.operands.push_back(member->id);
-  return intern_type(std::move(instruction));
+Type Assembler::structure(List<Type> members) { return intern_type(struct_of(members)); }
+
+Type Assembler::distinct_structure(List<Type> members) {
+  return intern_type(struct_of(members), 0, bound_);
 }
 
 Type Assembler::pointer_to(Type pointee, spv::StorageClass storage) {

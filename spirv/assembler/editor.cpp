@@ -18,11 +18,33 @@ Instructions defining(Id id, Value result, Instructions code) {
   return code;
 }
 
-// Names and decorations of what is gone would make the module invalid.
+// These describe an operation and not its result, so they follow the instruction.
+void move_operation_decorations(Module& module, const std::unordered_map<Id, Id>& renamed) {
+  using enum spv::Decoration;
+  for (Instruction& each : module.instructions) {
+    if (each.op == Op::OpFunction) break;
+    if (each.op != Op::OpDecorate ||
+        !contains(std::array{NoSignedWrap, NoUnsignedWrap, NoContraction, FPRoundingMode},
+                  spv::Decoration{each.operands[1]}))
+      continue;
+    if (const auto found = renamed.find(each.operands[0]); found != renamed.end())
+      each.operands[0] = found->second;
+  }
+}
+
+// Names, decorations and debug information of what is gone would make the module invalid.
 void drop_orphan_annotations(Module& module) {
   std::vector<bool> defined(module.bound);
-  for (const Instruction& each : module.instructions) defined[each.result] = true;
+  std::vector<Id> remark_sets;
+  for (const Instruction& each : module.instructions) {
+    defined[each.result] = each.result != 0;
+    if (each.op == Op::OpExtInstImport && string_at(each, 0).starts_with("NonSemantic."))
+      remark_sets.push_back(each.result);
+  }
   std::erase_if(module.instructions, [&](const Instruction& each) {
+    if (each.op == Op::OpExtInst && contains(remark_sets, each.operands[0]))
+      return std::ranges::any_of(std::span(each.operands).subspan(2),
+                                 [&](Id id) { return id >= defined.size() || !defined[id]; });
     return (each.op == Op::OpName || each.op == Op::OpDecorate) && !defined[each.operands[0]];
   });
 }
@@ -59,6 +81,7 @@ void Editor::insert_after(size_t position, absl::FunctionRef<void(Code&)> build)
 void Editor::recompute(size_t position, absl::FunctionRef<Value(Code&)> build) {
   Code code(assembler_);
   const Value result = build(code);
+  renamed_[at(position).result] = 0;
   replace(position, defining(at(position).result, result, code.instructions()));
 }
 
@@ -66,6 +89,7 @@ void Editor::wrap_result(size_t position, absl::FunctionRef<Value(Code&, Value)>
   Instruction& original = change(position);
   const Id known = original.result;
   original.result = assembler_.fresh_id();
+  renamed_.try_emplace(known, original.result);
   Code code(assembler_);
   const Value wrapped = wrap(code, {original.result, assembler_.types()[original.type]});
   // Ahead of earlier wrappers and other followers, which use the known id.
@@ -113,6 +137,7 @@ Module Editor::finish() && {
   assembler_.add_code(std::move(code));
   Module module = std::move(assembler_).finish();
   module.generator = original.generator;
+  move_operation_decorations(module, renamed_);
   drop_orphan_annotations(module);
   return module;
 }

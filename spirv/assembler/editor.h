@@ -51,6 +51,8 @@ class Editor {
   std::map<size_t, Instructions> leaders_;
   std::map<size_t, Instructions> variables_;
   std::unordered_map<Id, Id> aliases_;
+  // Results whose instruction now has another id, or 0 when it is gone.
+  std::unordered_map<Id, Id> renamed_;
 };
 
 }  // namespace spvhunt

@@ -11,6 +11,7 @@ enum class ByteState : uint8_t {
   Exact,
   Poison,   // an undefined value was stored
   Padding,  // between the members of an aggregate that was stored whole
+  Open,     // a proper value, on which implementations may differ
 };
 
 struct ExpectedBuffer {

@@ -16,6 +16,16 @@ bool is_read_only(const Outline& outline, Id variable, Type block) {
                                });
 }
 
+ByteState state_of(Mark doubt) {
+  if (doubt == 0) return ByteState::Exact;
+  return (doubt & open_mark) != 0 ? ByteState::Open : ByteState::Poison;
+}
+
+Mark doubt_of(ByteState state) {
+  if (state == ByteState::Exact) return 0;
+  return state == ByteState::Poison || state == ByteState::Padding ? poison_mark : open_mark;
+}
+
 }  // namespace
 
 BufferMemory::BufferMemory(const Case& test, const Pipeline& pipeline, Outcome& outcome)
@@ -37,11 +47,12 @@ Address BufferMemory::bind(const Program& program, const GlobalVariable& variabl
   const Slot slot{outline.decoration(id, Decoration::DescriptorSet).value_or(0),
                   outline.decoration(id, Decoration::Binding).value_or(0)};
   const Type declared = variable.pointer.type->element;
-  const bool read_only =
-      is_read_only(outline, id, declared->kind == TypeKind::Struct ? declared : declared->element);
+  const Type block = declared->kind == TypeKind::Struct ? declared : declared->element;
+  const bool read_only = is_read_only(outline, id, block);
   const auto count =
       static_cast<uint32_t>(std::ranges::count(pipeline_.bindings, slot, &Binding::slot));
   views_.resize(views_.size() + std::max(count, 1U));
+  if (views_.size() >= Address::max_views) unsupported("this many descriptors");
   for (const Binding& binding : pipeline_.bindings) {
     if (binding.slot != slot) continue;
     const Buffer& buffer = test_.buffers[binding.buffer];
@@ -51,10 +62,20 @@ Address BufferMemory::bind(const Program& program, const GlobalVariable& variabl
                                             binding.size_in(buffer),
                                             count,
                                             outline.decoration(id, Decoration::Aliased) ? 0 : id,
-                                            writable};
+                                            writable,
+                                            block};
     if (writable) touches_[binding.buffer].resize(buffer.bytes.size());
   }
   return first;
+}
+
+bool BufferMemory::may_conflict(Address a, Address b) const {
+  const View& first = views_[a.view];
+  // `b` may be a whole array of descriptors.
+  return std::ranges::any_of(views_, [&](const View& second) {
+    return second.block == views_[b.view].block && second.owner == views_[b.view].owner &&
+           second.buffer == first.buffer && (first.writable || second.writable);
+  });
 }
 
 uint32_t BufferMemory::size_of(Address address, Lane lane) const {
@@ -96,50 +117,63 @@ void BufferMemory::touch(const Machine& machine, Lane lane, const View& view, si
 
 void BufferMemory::load(Machine& machine, Lane lane, Address from, Register to) {
   if (to.type->is_pointer()) unsupported("physical pointers");
-  const View& view = checked_view(from, to.type->extent(), lane);
+  const View& view = checked_view(from, to.type->extent(0, from.layout), lane);
   const ExpectedBuffer& contents = contents_of(view);
   Cell cell = to.first;
-  for_each_leaf(to.type, view.offset + from.offset, [&](Type leaf, uint32_t offset) {
-    const uint32_t size = leaf->width / 8;
-    touch(machine, lane, view, offset, size, false);
-    uint64_t bits = 0;
-    bool poison = false;
-    for (uint32_t i = 0; i < size; ++i) {
-      bits |= uint64_t{contents.bytes[offset + i]} << (8 * i);
-      poison |= contents.states[offset + i] != ByteState::Exact;
-    }
-    machine.set(cell++, lane, bits, poison);
-    if (machine.record && view.buffer < outcome_.buffer_traces.size())
-      std::fill_n(outcome_.buffer_traces[view.buffer].read.begin() + offset, size, true);
-  });
+  for_each_leaf(
+      to.type, view.offset + from.offset,
+      [&](Type leaf, uint32_t offset) {
+        const uint32_t size = leaf->width / 8;
+        touch(machine, lane, view, offset, size, false);
+        uint64_t bits = 0;
+        Mark mark = 0;
+        for (uint32_t i = 0; i < size; ++i) {
+          bits |= uint64_t{contents.bytes[offset + i]} << (8 * i);
+          mark |= doubt_of(contents.states[offset + i]);
+        }
+        machine.set(cell++, lane, bits, mark);
+        if (machine.record && view.buffer < outcome_.buffer_traces.size())
+          std::fill_n(outcome_.buffer_traces[view.buffer].read.begin() + offset, size, true);
+      },
+      from.layout);
 }
 
 void BufferMemory::store(Machine& machine, Lane lane, Address to, Register from,
                          const Instruction& source) {
   if (from.type->is_pointer()) unsupported("physical pointers");
-  const uint64_t extent = from.type->extent();
+  const uint64_t extent = from.type->extent(0, to.layout);
   const View& view = checked_view(to, extent, lane);
   if (!view.writable) throw Halt{true, "the buffer is read-only", lane};
   ExpectedBuffer& contents = contents_of(view);
   const uint32_t start = view.offset + to.offset;
-  touch(machine, lane, view, start, extent, true);
-  if (from.type->is_aggregate())
+  const auto claim = [&](uint32_t first, uint64_t size) {
+    touch(machine, lane, view, first, size, true);
+    if (!machine.record) return;
+    const auto position =
+        static_cast<uint32_t>(&source - machine.program().outline().module().instructions.data());
+    std::fill_n(outcome_.buffer_traces[view.buffer].writers.begin() + first, size,
+                Writer{pipeline_.shader, position, machine.global_ids[lane], ~machine.steps_left});
+  };
+  // The column of a row-major matrix has other columns in its gaps.
+  const bool with_padding = from.type->width == 0;
+  if (with_padding) {
+    claim(start, extent);
     std::fill_n(contents.states.begin() + start, extent, ByteState::Padding);
+  }
   Cell cell = from.first;
-  for_each_leaf(from.type, start, [&](Type leaf, uint32_t offset) {
-    const uint64_t bits = machine.bits(cell)[lane];
-    const ByteState state = machine.poison(cell)[lane] != 0 ? ByteState::Poison : ByteState::Exact;
-    for (uint32_t i = 0; i < leaf->width / 8; ++i) {
-      contents.bytes[offset + i] = static_cast<uint8_t>(bits >> (8 * i));
-      contents.states[offset + i] = state;
-    }
-    ++cell;
-  });
-  if (!machine.record) return;
-  const auto position =
-      static_cast<uint32_t>(&source - machine.program().outline().module().instructions.data());
-  std::fill_n(outcome_.buffer_traces[view.buffer].writers.begin() + start, extent,
-              Writer{pipeline_.shader, position, machine.global_ids[lane], ~machine.steps_left});
+  for_each_leaf(
+      from.type, start,
+      [&](Type leaf, uint32_t offset) {
+        if (!with_padding) claim(offset, leaf->width / 8);
+        const uint64_t bits = machine.bits(cell)[lane];
+        const ByteState state = state_of(machine.doubt(cell, lane));
+        for (uint32_t i = 0; i < leaf->width / 8; ++i) {
+          contents.bytes[offset + i] = static_cast<uint8_t>(bits >> (8 * i));
+          contents.states[offset + i] = state;
+        }
+        ++cell;
+      },
+      to.layout);
 }
 
 }  // namespace spvhunt

@@ -10,11 +10,19 @@ namespace spvhunt {
 struct Address {
   uint32_t view;
   uint32_t offset;
+  // No type tells how a matrix or its column lies, so the pointer has to.
+  MatrixLayout layout;
+
+  static constexpr uint32_t max_views = 1 << 16;
+  static constexpr uint32_t max_matrix_stride = (1 << 15) - 1;
 
   static Address from(uint64_t bits) {
-    return {static_cast<uint32_t>(bits >> 32), static_cast<uint32_t>(bits)};
+    const auto high = static_cast<uint32_t>(bits >> 32);
+    return {high % max_views, static_cast<uint32_t>(bits), {high >> 17, (high >> 16 & 1) != 0}};
   }
-  uint64_t bits() const { return uint64_t{view} << 32 | offset; }
+  uint64_t bits() const {
+    return uint64_t{layout.stride << 17 | (layout.row_major ? 1U << 16 : 0) | view} << 32 | offset;
+  }
 };
 
 class BufferMemory {
@@ -26,6 +34,10 @@ class BufferMemory {
 
   uint32_t size_of(Address address, Lane lane) const;
   uint32_t descriptor_count(Address array) const { return views_[array.view].descriptors; }
+
+  Type block_of(Address address) const { return views_[address.view].block; }
+  // True when both lead into one buffer, and one of them can write.
+  bool may_conflict(Address a, Address b) const;
 
   void load(Machine& machine, Lane lane, Address from, Register to);
   void store(Machine& machine, Lane lane, Address to, Register from, const Instruction& source);
@@ -39,6 +51,7 @@ class BufferMemory {
     // Variables are taken to be distinct objects unless they are Aliased, which all share 0.
     Id owner = 0;
     bool writable = false;
+    Type block;
   };
   // Who last wrote a byte, and who read it: 0 for nobody, or `several`.
   struct Touch {
@@ -61,5 +74,8 @@ class BufferMemory {
   // Empty for a buffer that this dispatch cannot write.
   std::vector<std::vector<Touch>> touches_;
 };
+
+// Moves each lane's pointer by OpPtrAccessChain's `element`, within the array that it points into.
+void step_along_array(Machine& machine, Register pointer, Register element);
 
 }  // namespace spvhunt

@@ -29,7 +29,8 @@ void select(Machine& machine, const Action& action) {
     for (const Lane lane : machine.active) {
       const Column& arm = arms[choice.bits[lane]];
       result.bits[lane] = arm.bits[lane];
-      result.poison[lane] = arm.poison[lane] | choice.poison[lane];
+      const Mark doubt = choice.marks[lane] & doubts;
+      result.marks[lane] = doubt == 0 ? arm.marks[lane] : (arm.marks[lane] & doubts) | doubt;
     }
   }
 }
@@ -39,12 +40,12 @@ void any_or_all(Machine& machine, const Action& action) {
   const uint64_t needed = action.source->op == Op::OpAny ? 1 : vector.leaves();
   for (const Lane lane : machine.active) {
     uint64_t count = 0;
-    bool poison = false;
+    Mark doubt = 0;
     for (Cell cell = vector.first; cell < vector.first + vector.leaves(); ++cell) {
       count += machine.bits(cell)[lane];
-      poison |= machine.poison(cell)[lane] != 0;
+      doubt |= machine.doubt(cell, lane);
     }
-    machine.set(action.result.first, lane, count >= needed ? 1 : 0, poison);
+    machine.set(action.result.first, lane, count >= needed ? 1 : 0, doubt);
   }
 }
 
@@ -59,14 +60,14 @@ void bitcast(Machine& machine, const Action& action) {
   for (uint32_t i = 0; i < action.result.leaves(); ++i)
     for (const Lane lane : machine.active) {
       uint64_t bits = 0;
-      bool poison = false;
+      Mark doubt = 0;
       for (uint32_t done = 0; done < to_width; done += from_width) {
         const uint32_t bit = i * to_width + done;
         const Cell cell = from.first + bit / from_width;
         bits |= machine.bits(cell)[lane] >> (bit % from_width) << done;
-        poison |= machine.poison(cell)[lane] != 0;
+        doubt |= machine.doubt(cell, lane);
       }
-      machine.set(action.result.first + i, lane, bits & low_bits(to_width), poison);
+      machine.set(action.result.first + i, lane, bits & low_bits(to_width), doubt);
     }
 }
 

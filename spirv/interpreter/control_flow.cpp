@@ -1,8 +1,7 @@
 // Lanes wait at the blocks that they have reached, and the earliest block in structured order
 // runs next. So lanes that part at a header are together again at its merge block.
 
-#include "spirv/interpreter/interpreter.h"
-#include "spirv/interpreter/machine.h"
+#include "spirv/interpreter/buffer_memory.h"
 
 namespace spvhunt {
 namespace {
@@ -92,7 +91,7 @@ class Frame {
     for (const PhiMove& move : exit.moves)
       for (Cell cell = move.from; cell < move.from + move.to.leaves(); ++cell)
         for (const Lane lane : lanes)
-          *next++ = {machine_.bits(cell)[lane], machine_.poison(cell)[lane] != 0};
+          *next++ = {machine_.bits(cell)[lane], machine_.marks(cell)[lane]};
     next = held_.begin();
     for (const PhiMove& move : exit.moves) {
       for (Cell cell = move.to.first; cell < move.to.first + move.to.leaves(); ++cell)
@@ -115,20 +114,32 @@ class Frame {
   uint32_t next_ = 0;
   std::vector<Lane> lanes_;
   std::vector<std::vector<Lane>> parts_;
-  std::vector<std::pair<uint64_t, bool>> held_;
+  std::vector<std::pair<uint64_t, Mark>> held_;
 };
 
-// Pointer parameters are taken to be distinct objects, from each other and from the globals.
+bool may_alias(Machine& machine, Register first, Register second) {
+  if (!second.type->is_pointer()) return false;
+  const bool in_buffers =
+      is_buffer_storage(first.type->storage) && is_buffer_storage(second.type->storage);
+  if (!in_buffers && first.type->storage != second.type->storage) return false;
+  return std::ranges::any_of(machine.active, [&](Lane lane) {
+    const uint64_t a = machine.bits(first.first)[lane];
+    const uint64_t b = machine.bits(second.first)[lane];
+    if (in_buffers) return machine.memory->may_conflict(Address::from(a), Address::from(b));
+    return a < b + second.type->element->leaves && b < a + first.type->element->leaves;
+  });
+}
+
+// Pointer parameters are taken to be distinct objects, from each other and from the globals that
+// the callee uses. `details` lists those.
 void refuse_aliased_arguments(Machine& machine, const Action& action) {
-  const Lane lane = machine.active[0];
   for (const Register& first : action.operands) {
     if (!first.type->is_pointer()) continue;
-    if (first.type->storage == spv::StorageClass::Private)
-      unsupported("a pointer parameter that may alias a global");
+    for (const Id global : action.details)
+      if (may_alias(machine, first, machine.program().register_of(global)))
+        unsupported("a pointer parameter that may alias a global");
     for (const Register* second = &first + 1; second != action.operands.end(); ++second)
-      if (second->type == first.type &&
-          machine.bits(second->first)[lane] == machine.bits(first.first)[lane])
-        unsupported("pointer parameters that alias");
+      if (may_alias(machine, first, *second)) unsupported("pointer parameters that alias");
   }
 }
 
@@ -161,6 +172,11 @@ void decode_call(Program& program, Action& action) {
   action.run = call;
   for (const Id id : std::span(action.source->operands).subspan(1))
     action.operands.push_back(program.register_of(id));
+  if (std::ranges::any_of(action.operands, [](Register each) {
+        return each.type->is_pointer() && each.type->storage != spv::StorageClass::Function;
+      }))
+    for (const Id id : globals_used_by(program.outline(), action.source->operands[0]))
+      action.details.push_back(id);
 }
 
 }  // namespace spvhunt

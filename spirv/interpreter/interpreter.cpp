@@ -92,10 +92,12 @@ size_t count_executed(const Case& test, const Outcome& outcome) {
   size_t count = 0;
   for (size_t shader = 0; shader < test.shaders.size(); ++shader) {
     const Instructions& all = test.shaders[shader].module.instructions;
+    const Outline outline(test.shaders[shader].module);
     bool in_code = false;
     for (size_t i = 0; i < all.size(); ++i) {
       in_code |= all[i].op == Op::OpFunction;
-      if (!is_debug(all[i].op) && (!in_code || outcome.traces[shader].executions[i] != 0)) ++count;
+      if (!outline.is_remark(all[i]) && (!in_code || outcome.traces[shader].executions[i] != 0))
+        ++count;
     }
   }
   return count;

@@ -15,10 +15,10 @@ constexpr Lane first_lane[] = {0};
 Machine::Machine(const Program& program, uint32_t lane_count, uint64_t poison_bits)
     : active(first_lane), program_(program), lane_count_(lane_count), poison_bits_(poison_bits) {
   grow();
-  std::fill_n(poison(poison_cell), lane_count, 1);
+  std::fill_n(marks(poison_cell), lane_count, poison_mark);
   for (Cell cell = 0; cell < program.constant_bits().size(); ++cell) {
     std::fill_n(bits(cell), lane_count, program.constant_bits()[cell]);
-    std::fill_n(poison(cell), lane_count, program.constant_poison()[cell]);
+    std::fill_n(marks(cell), lane_count, program.constant_marks()[cell]);
   }
 }
 
@@ -26,22 +26,22 @@ void Machine::grow() {
   const size_t size = size_t{program_.cell_count()} * lane_count_;
   if (size > max_lane_cells) unsupported("more values than the reference holds");
   bits_.resize(size);
-  poison_.resize(size);
+  marks_.resize(size);
 }
 
 void Machine::copy(Cell to, Cell from, uint32_t count, Lanes lanes) {
   if (to == from) return;
   if (lanes.size() == lane_count_) {
     std::copy_n(bits(from), size_t{count} * lane_count_, bits(to));
-    std::copy_n(poison(from), size_t{count} * lane_count_, poison(to));
+    std::copy_n(marks(from), size_t{count} * lane_count_, marks(to));
     return;
   }
   for (uint32_t i = 0; i < count; ++i) {
-    const Column source{bits(from + i), poison(from + i), 0};
-    const Column target{bits(to + i), poison(to + i), 0};
+    const Column source{bits(from + i), marks(from + i), 0};
+    const Column target{bits(to + i), marks(to + i), 0};
     for (const Lane lane : lanes) {
       target.bits[lane] = source.bits[lane];
-      target.poison[lane] = source.poison[lane];
+      target.marks[lane] = source.marks[lane];
     }
   }
 }
@@ -49,12 +49,15 @@ void Machine::copy(Cell to, Cell from, uint32_t count, Lanes lanes) {
 void Machine::make_poison(Register target) {
   Cell cell = target.first;
   for_each_leaf(target.type, 0, [&](Type leaf, uint32_t /*offset*/) {
-    for (const Lane lane : active) set(cell, lane, poison_bits_ & low_bits(leaf->width), true);
+    for (const Lane lane : active)
+      set(cell, lane, poison_bits_ & low_bits(leaf->width), poison_mark);
     ++cell;
   });
 }
 
-void Machine::halt_on_poison(Cell cell, Lane lane, const char* use) {
+void Machine::halt_on_doubt(Cell cell, Lane lane, const char* use) {
+  if ((doubt(cell, lane) & open_mark) != 0)
+    unsupported(fmt::format("a value on which implementations may differ, as {}", use));
   throw Halt{true, fmt::format("an undefined value is used as {}", use), lane, bits(cell)[lane]};
 }
 
@@ -66,7 +69,7 @@ void check_relaxed_range(Machine& machine, Register value, Lanes lanes) {
       const uint64_t bits = machine.bits(cell)[lane];
       const bool fits =
           leaf->is_signed ? static_cast<uint32_t>(bits + 0x8000) <= 0xffff : bits <= 0xffff;
-      if (leaf->is_integer() && leaf->width == 32 && !fits && machine.poison(cell)[lane] == 0)
+      if (leaf->is_integer() && leaf->width == 32 && !fits && machine.doubt(cell, lane) == 0)
         unsupported("RelaxedPrecision on an integer beyond 16 bits");
     }
     ++cell;
@@ -83,7 +86,7 @@ void record_value(Machine& machine, Id id, Register value, Lanes lanes) {
     const Column column = machine.column(value.first + i, value.type);
     for (const Lane lane : lanes) {
       seen.varies |= column.bits[lane] != seen.first[i];
-      seen.poison |= column.poison[lane] != 0;
+      seen.poison |= (column.marks[lane] & doubts) != 0;
       const uint64_t item[] = {column.bits[lane], machine.invocations[lane]};
       seen.history = digest(std::as_bytes(std::span(item)), seen.history);
     }

@@ -19,16 +19,17 @@ class Machine {
   void grow();
 
   uint64_t* bits(Cell cell) { return bits_.data() + size_t{cell} * lane_count_; }
-  uint8_t* poison(Cell cell) { return poison_.data() + size_t{cell} * lane_count_; }
-  Column column(Cell cell, Type type) { return {bits(cell), poison(cell), type->width}; }
+  Mark* marks(Cell cell) { return marks_.data() + size_t{cell} * lane_count_; }
+  Mark doubt(Cell cell, Lane lane) { return marks(cell)[lane] & doubts; }
+  Column column(Cell cell, Type type) { return {bits(cell), marks(cell), type->width}; }
 
-  void set(Cell cell, Lane lane, uint64_t value, bool is_poison = false) {
+  void set(Cell cell, Lane lane, uint64_t value, Mark mark = 0) {
     bits(cell)[lane] = value;
-    poison(cell)[lane] = is_poison ? 1 : 0;
+    marks(cell)[lane] = mark;
   }
   void copy(Cell to, Cell from, Lane lane) {
     bits(to)[lane] = bits(from)[lane];
-    poison(to)[lane] = poison(from)[lane];
+    marks(to)[lane] = marks(from)[lane];
   }
   void copy(Cell to, Cell from, uint32_t count, Lanes lanes);
   // In the active lanes.
@@ -36,7 +37,7 @@ class Machine {
 
   // For a use that poison makes undefined behaviour, such as "an index".
   uint64_t known_bits(Cell cell, Lane lane, const char* use) {
-    if (poison(cell)[lane] != 0) halt_on_poison(cell, lane, use);
+    if (doubt(cell, lane) != 0) halt_on_doubt(cell, lane, use);
     return bits(cell)[lane];
   }
 
@@ -52,13 +53,13 @@ class Machine {
   std::vector<Extent> global_ids;
 
  private:
-  [[noreturn]] void halt_on_poison(Cell cell, Lane lane, const char* use);
+  [[noreturn]] void halt_on_doubt(Cell cell, Lane lane, const char* use);
 
   const Program& program_;
   uint32_t lane_count_;
   uint64_t poison_bits_;
   std::vector<uint64_t> bits_;
-  std::vector<uint8_t> poison_;
+  std::vector<Mark> marks_;
 };
 
 // Runs a function in the active lanes. What it returns goes to `result`.

@@ -22,7 +22,7 @@ std::optional<Cell> common_cell(Machine& machine, Register pointer) {
   const Column column = machine.column(pointer.first, pointer.type);
   uint64_t differs = 0;
   for (const Lane lane : machine.active)
-    differs |= (column.bits[lane] ^ first) | column.poison[lane];
+    differs |= (column.bits[lane] ^ first) | column.marks[lane];
   return differs == 0 ? std::optional(static_cast<Cell>(first)) : std::nullopt;
 }
 
@@ -91,6 +91,7 @@ void step_into(Machine& machine, Register pointer, Type type, Register index) {
   const uint64_t stride = of_descriptors ? Address{1, 0}.bits()
                           : buffer       ? type->offset_of(1)
                                          : type->leaves_before(1);
+  const bool may_be_in_matrix = buffer && (type->is_float() || type->kind == TypeKind::Matrix);
   for (const Lane lane : machine.active) {
     const Int number{machine.known_bits(index.first, lane, "an index"), index.type->width};
     if (must_be_uniform && number.bits != machine.bits(index.first)[machine.active[0]])
@@ -104,7 +105,9 @@ void step_into(Machine& machine, Register pointer, Type type, Register index) {
     }
     if (number.is_negative() || number.bits >= length)
       throw Halt{true, "the index is out of range", lane};
-    targets[lane] += number.bits * stride;
+    targets[lane] +=
+        number.bits *
+        (may_be_in_matrix ? type->offset_of(1, Address::from(targets[lane]).layout) : stride);
   }
 }
 
@@ -112,8 +115,10 @@ void access_chain(Machine& machine, const Action& action) {
   const Register base = action.operands[0];
   for (const Lane lane : machine.active)
     machine.set(action.result.first, lane, target_of(machine, base, lane));
+  const bool has_element = action.source->op == Op::OpPtrAccessChain;
+  if (has_element) step_along_array(machine, {action.result.first, base.type}, action.operands[1]);
   Type type = base.type->element;
-  for (const Register& index : std::span(action.operands).subspan(1)) {
+  for (const Register& index : std::span(action.operands).subspan(has_element ? 2 : 1)) {
     if (type->kind != TypeKind::Struct) {
       step_into(machine, action.result, type, index);
       type = type->element;
@@ -123,7 +128,10 @@ void access_chain(Machine& machine, const Action& action) {
     const uint32_t distance =
         in_buffer(base) ? type->offset_of(member) : type->leaves_before(member);
     uint64_t* targets = machine.bits(action.result.first);
-    for (const Lane lane : machine.active) targets[lane] += distance;
+    const MatrixLayout layout = in_buffer(base) ? type->layout_of(member, {}) : MatrixLayout{};
+    if (layout.stride > Address::max_matrix_stride) unsupported("so long a matrix stride");
+    const uint64_t step = Address{0, distance, layout}.bits();
+    for (const Lane lane : machine.active) targets[lane] += step;
     type = type->members[member];
   }
 }
@@ -168,6 +176,7 @@ void decode_memory(Program& program, Action& action) {
       break;
     }
     case Op::OpAccessChain:
+    case Op::OpPtrAccessChain:
     case Op::OpInBoundsAccessChain: use(access_chain, words); break;
     case Op::OpArrayLength: use(array_length, words.first(1)); break;
     default: return;

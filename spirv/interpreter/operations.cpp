@@ -8,8 +8,11 @@ namespace {
 [[noreturn]] void halt_on_division(Machine& machine, const Batch& batch, Cell divisor, Lane lane) {
   if (machine.known_bits(divisor, lane, "a divisor") == 0)
     throw Halt{true, "division by zero", lane};
+  if ((batch.operands[0].marks[lane] & open_mark) != 0)
+    unsupported("a value on which implementations may differ, divided by -1");
   Halt overflow{true, "the most negative value is divided by -1", lane};
-  if (batch.operands[0].poison[lane] != 0) overflow.poison_bits = batch.operands[0].bits[lane];
+  if ((batch.operands[0].marks[lane] & poison_mark) != 0)
+    overflow.poison_bits = batch.operands[0].bits[lane];
   throw Halt(overflow);
 }
 

@@ -14,11 +14,8 @@ constexpr uint64_t max_cells = 1 << 22;
 constexpr uint32_t relaxed_precision = word(spv::Decoration::RelaxedPrecision);
 
 bool has_no_effect(const Outline& outline, const Instruction& instruction) {
-  if (instruction.op == Op::OpExtInst)
-    return string_at(*outline.definition(instruction.operands[0]), 0).starts_with("NonSemantic.") &&
-           outline.definition(instruction.type)->op == Op::OpTypeVoid;
-  return is_debug(instruction.op) || is_merge(instruction.op) || instruction.op == Op::OpNop ||
-         instruction.op == Op::OpPhi;
+  return outline.is_remark(instruction) || is_merge(instruction.op) ||
+         instruction.op == Op::OpNop || instruction.op == Op::OpPhi;
 }
 
 bool is_modelled(Type type) {
@@ -56,7 +53,7 @@ Program::Program(const Module& module, const Pipeline& pipeline, uint64_t poison
   }
   scratch.grow();
   constant_bits_.assign(scratch.bits(0), scratch.bits(cell_count_));
-  constant_poison_.assign(scratch.poison(0), scratch.poison(cell_count_));
+  constant_marks_.assign(scratch.marks(0), scratch.marks(cell_count_));
 }
 
 void Program::decode_functions() {
@@ -170,7 +167,8 @@ Action Program::decode(const Instruction& instruction) {
   Action action{.source = &instruction,
                 .result = registers_[instruction.result],
                 .relaxed = is_relaxed(instruction)};
-  for (const auto family : {decode_operation, decode_composite, decode_memory, decode_call}) {
+  for (const auto family : {decode_operation, decode_composite, decode_memory, decode_call,
+                            decode_pointer, decode_dot_product, decode_extension}) {
     family(*this, action);
     if (action.run != nullptr) break;
   }
@@ -185,7 +183,7 @@ Action Program::decode(const Instruction& instruction) {
 Exit Program::decode_exit(const BlockRange& from, Id label, uint32_t block) const {
   Exit exit{label, block};
   for (const Instruction* phi = outline_.definition(label) + 1;
-       phi->op == Op::OpPhi || is_debug(phi->op); ++phi)
+       phi->op == Op::OpPhi || outline_.is_remark(*phi); ++phi)
     for (size_t i = 0; phi->op == Op::OpPhi && i < phi->operands.size(); i += 2)
       if (phi->operands[i + 1] == from.label)
         exit.moves.push_back({phi, registers_[phi->result], registers_[phi->operands[i]].first,
@@ -196,6 +194,7 @@ Exit Program::decode_exit(const BlockRange& from, Id label, uint32_t block) cons
 Routine Program::decode(const FunctionRange& function) {
   if (function.blocks.empty()) unsupported("a function with no body");
   const Instructions& all = outline_.module().instructions;
+  check_pointer_choices(*this, function);
   const Flow flow(outline_, function);
   std::vector<uint32_t> rank(function.blocks.size());
   for (uint32_t i = 0; i < flow.structured_order().size(); ++i)

@@ -98,7 +98,7 @@ class Program {
   uint32_t cell_count() const { return cell_count_; }
   // Starting values of the cells at module scope, which come first.
   const std::vector<uint64_t>& constant_bits() const { return constant_bits_; }
-  const std::vector<uint8_t>& constant_poison() const { return constant_poison_; }
+  const std::vector<Mark>& constant_marks() const { return constant_marks_; }
   const std::vector<GlobalVariable>& variables() const { return variables_; }
   const Routine& routine(Id function) const { return routines_.at(function); }
   Id entry() const { return entry_; }
@@ -121,7 +121,7 @@ class Program {
   std::set<Id> relaxed_;
   uint32_t cell_count_ = 1;
   std::vector<uint64_t> constant_bits_;
-  std::vector<uint8_t> constant_poison_;
+  std::vector<Mark> constant_marks_;
   std::vector<GlobalVariable> variables_;
   std::map<Id, Routine> routines_;
 };
@@ -130,7 +130,13 @@ class Program {
 void decode_operation(Program& program, Action& action);
 void decode_composite(Program& program, Action& action);
 void decode_memory(Program& program, Action& action);
+void decode_pointer(Program& program, Action& action);
+void decode_dot_product(Program& program, Action& action);
+void decode_extension(Program& program, Action& action);
 void decode_call(Program& program, Action& action);
+
+// Without the VariablePointers capability, a choice of pointers must stay within one buffer.
+void check_pointer_choices(const Program& program, const FunctionRange& function);
 
 bool is_buffer_storage(spv::StorageClass storage);
 

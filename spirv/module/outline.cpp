@@ -72,6 +72,19 @@ Opcode Outline::opcode_of(const Instruction& instruction) const {
   return instruction.op;
 }
 
+std::string Outline::set_of(const Instruction& instruction) const {
+  if (instruction.op != Op::OpExtInst) return "";
+  const Instruction* import = definition(instruction.operands.at(0));
+  return import != nullptr ? string_at(*import, 0) : "";
+}
+
+bool Outline::is_remark(const Instruction& instruction) const {
+  if (instruction.op != Op::OpExtInst) return is_debug(instruction.op);
+  const Instruction* type = definition(instruction.type);
+  return type != nullptr && type->op == Op::OpTypeVoid &&
+         set_of(instruction).starts_with("NonSemantic.");
+}
+
 std::optional<uint32_t> Outline::decoration(Id target, spv::Decoration wanted) const {
   for (const Instruction* each : std::ranges::equal_range(decorations_, target, {}, target_of))
     if (each->operands.at(1) == word(wanted))
@@ -83,7 +96,7 @@ const Instruction* Outline::root_of(Id pointer) const {
   const Instruction* current = definition(pointer);
   while (current != nullptr &&
          (current->op == Op::OpAccessChain || current->op == Op::OpInBoundsAccessChain ||
-          current->op == Op::OpCopyObject)) {
+          current->op == Op::OpPtrAccessChain || current->op == Op::OpCopyObject)) {
     // Going only backwards ends even in an invalid module.
     const Instruction* base = definition(current->operands.at(0));
     if (base == nullptr || base >= current) break;

@@ -43,6 +43,10 @@ class Outline {
   Id type_id_of(Id value) const;
   // Tells GLSL.std.450 instructions apart.
   Opcode opcode_of(const Instruction& instruction) const;
+  // The name of an OpExtInst's instruction set; empty for any other instruction.
+  std::string set_of(const Instruction& instruction) const;
+  // True for debug instructions, and for those of NonSemantic sets that give no value.
+  bool is_remark(const Instruction& instruction) const;
   // The first literal of the decoration, 0 if it has none; nothing when it is absent.
   std::optional<uint32_t> decoration(Id target, spv::Decoration wanted) const;
   // The variable or parameter that a pointer points into, as far as the text shows.

@@ -6,6 +6,16 @@
 
 namespace spvhunt {
 
+namespace {
+
+bool is_made_of_matrices(Type type) {
+  while (type->kind == TypeKind::Array || type->kind == TypeKind::RuntimeArray)
+    type = type->element;
+  return type->kind == TypeKind::Matrix;
+}
+
+}  // namespace
+
 uint32_t TypeInfo::leaves_before(uint32_t index) const {
   if (kind != TypeKind::Struct) return static_cast<uint32_t>(index * element->leaves);
   uint64_t before = 0;
@@ -13,26 +23,30 @@ uint32_t TypeInfo::leaves_before(uint32_t index) const {
   return static_cast<uint32_t>(before);
 }
 
-uint32_t TypeInfo::offset_of(uint32_t index) const {
-  if (kind == TypeKind::Struct) return index < offsets.size() ? offsets[index] : 0;
-  return index * (is_vector() ? width / 8 : stride);
+uint32_t TypeInfo::offset_of(uint32_t index, MatrixLayout layout) const {
+  switch (kind) {
+    case TypeKind::Struct: return index < offsets.size() ? offsets[index] : 0;
+    case TypeKind::Vector: return index * (layout.row_major ? layout.stride : width / 8);
+    case TypeKind::Matrix: return index * (layout.row_major ? element->width / 8 : layout.stride);
+    default: return index * stride;
+  }
 }
 
-uint64_t TypeInfo::extent(uint32_t runtime_length) const {
+uint64_t TypeInfo::extent(uint32_t runtime_length, MatrixLayout layout) const {
   switch (kind) {
     case TypeKind::Struct: {
       uint64_t end = 0;
       for (uint32_t i = 0; i < count; ++i)
-        end = std::max(end, offset_of(i) + members[i]->extent(runtime_length));
+        end = std::max(end, offset_of(i) + members[i]->extent(runtime_length, layout_of(i, {})));
       return end;
     }
     case TypeKind::RuntimeArray: return uint64_t{runtime_length} * stride;
-    case TypeKind::Array: return uint64_t{std::max(count, 1U) - 1} * stride + element->extent();
-    // The stride belongs to the enclosing struct; this covers the usual ones in either order.
-    case TypeKind::Matrix:
-      return uint64_t{std::max(count, element->count)} * std::max(16U, element->width / 2);
+    case TypeKind::Array:
+      return uint64_t{std::max(count, 1U) - 1} * stride + element->extent(0, layout);
+    case TypeKind::Vector:
+    case TypeKind::Matrix: return offset_of(count - 1, layout) + element->extent(0, layout);
     case TypeKind::Pointer: return 8;
-    default: return uint64_t{count} * width / 8;
+    default: return width / 8;
   }
 }
 
@@ -58,6 +72,20 @@ bool is_discrete(Type type) {
   if (type->kind == TypeKind::Array) return type->count != 0 && is_discrete(type->element);
   if (type->kind == TypeKind::Struct) return std::ranges::all_of(type->members, is_discrete);
   return type->is_integer() || type->is_boolean();
+}
+
+bool is_data(Type type) {
+  if (type->kind == TypeKind::Array) return type->count != 0 && is_data(type->element);
+  if (type->kind == TypeKind::Struct) return std::ranges::all_of(type->members, is_data);
+  return type->width != 0 || type->kind == TypeKind::Matrix;
+}
+
+bool holds(Type type, TypeKind kind) {
+  if (type->kind == kind) return true;
+  if (type->is_pointer()) return false;
+  return type->element
+             ? holds(type->element, kind)
+             : std::ranges::any_of(type->members, [&](Type each) { return holds(each, kind); });
 }
 
 bool declares_type(Op op) {
@@ -90,11 +118,16 @@ void TypeTable::decorate(const Instruction& annotation) {
     if (decoration == spv::Decoration::ArrayStride) entry(words[0]).stride = words.at(2);
     if (decoration == spv::Decoration::Block) entry(words[0]).is_block = true;
     if (decoration == spv::Decoration::BufferBlock) entry(words[0]).is_buffer_block = true;
-  } else if (annotation.op == Op::OpMemberDecorate &&
-             spv::Decoration{words.at(2)} == spv::Decoration::Offset) {
-    std::vector<uint32_t>& offsets = entry(words[0]).offsets;
-    if (offsets.size() <= words[1]) offsets.resize(words[1] + 1);
-    offsets[words[1]] = words.at(3);
+  } else if (annotation.op == Op::OpMemberDecorate) {
+    const spv::Decoration decoration{words.at(2)};
+    const auto member = [&](auto& list) -> auto& {
+      if (list.size() <= words[1]) list.resize(words[1] + 1);
+      return list[words[1]];
+    };
+    if (decoration == spv::Decoration::Offset) member(entry(words[0]).offsets) = words.at(3);
+    if (decoration == spv::Decoration::RowMajor) member(entry(words[0]).matrices).row_major = true;
+    if (decoration == spv::Decoration::MatrixStride)
+      member(entry(words[0]).matrices).stride = words.at(3);
   }
 }
 
@@ -126,10 +159,13 @@ Type TypeTable::add(const Instruction& declaration, uint32_t array_length) {
       scalar(TypeKind::Int, words.at(0));
       type.is_signed = words.at(1) != 0;
       break;
-    case Op::OpTypeFloat: scalar(TypeKind::Float, words.at(0)); break;
+    case Op::OpTypeFloat:
+      // A second operand names an encoding other than IEEE 754's.
+      if (words.size() == 1) scalar(TypeKind::Float, words.at(0));
+      break;
     case Op::OpTypeVector:
       sequence(TypeKind::Vector, words.at(1));
-      type.scalar_kind = type.element->kind;
+      type.scalar_kind = type.element->scalar_kind;
       type.width = type.element->width;
       type.is_signed = type.element->is_signed;
       break;
@@ -144,6 +180,7 @@ Type TypeTable::add(const Instruction& declaration, uint32_t array_length) {
         const Type member = type.members.emplace_back(type_at(i));
         type.leaves = std::min(max_leaves, type.leaves + member->leaves);
         type.depth = std::max(type.depth, member->depth + 1);
+        if (i < type.matrices.size() && !is_made_of_matrices(member)) type.matrices[i] = {};
       }
       break;
     case Op::OpTypePointer:

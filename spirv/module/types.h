@@ -38,6 +38,12 @@ class Type {
   const TypeInfo* info_ = nullptr;
 };
 
+// How the matrices in one member of a struct lie in memory. All zero for any other member.
+struct MatrixLayout {
+  uint32_t stride = 0;
+  bool row_major = false;
+};
+
 struct TypeInfo {
   Id id = 0;
   TypeKind kind = TypeKind::Opaque;
@@ -54,6 +60,7 @@ struct TypeInfo {
   // Explicit layout, where decorated.
   uint32_t stride = 0;
   std::vector<uint32_t> offsets;
+  std::vector<MatrixLayout> matrices;
   bool is_block = false;
   bool is_buffer_block = false;
 
@@ -76,9 +83,14 @@ struct TypeInfo {
   // The number of leaves before that part.
   uint32_t leaves_before(uint32_t index) const;
   // In bytes, under the explicit layout.
-  uint32_t offset_of(uint32_t index) const;
+  uint32_t offset_of(uint32_t index, MatrixLayout layout = {}) const;
+  // That of a part, given this type's own.
+  MatrixLayout layout_of(uint32_t index, MatrixLayout layout) const {
+    if (kind != TypeKind::Struct) return layout;
+    return index < matrices.size() ? matrices[index] : MatrixLayout{};
+  }
   // Up to the end of the last scalar, with `runtime_length` elements in a runtime array.
-  uint64_t extent(uint32_t runtime_length = 0) const;
+  uint64_t extent(uint32_t runtime_length = 0, MatrixLayout layout = {}) const;
 };
 
 // "u32", "i16x3", "bool", "array", "struct".
@@ -86,14 +98,19 @@ std::string short_name(Type type);
 
 // Calls `visit(leaf type, byte offset)` for each leaf in order.
 template <class Visit>
-void for_each_leaf(Type type, uint32_t offset, const Visit& visit) {
+void for_each_leaf(Type type, uint32_t offset, const Visit& visit, MatrixLayout layout = {}) {
   if (!type->is_composite()) return visit(type, offset);
   for (uint32_t i = 0; i < type->count; ++i)
-    for_each_leaf(type->part(i), offset + type->offset_of(i), visit);
+    for_each_leaf(type->part(i), offset + type->offset_of(i, layout), visit,
+                  type->layout_of(i, layout));
 }
 
 // True when values of the type are made of integers and booleans alone.
 bool is_discrete(Type type);
+// Likewise, with floats and matrices too.
+bool is_data(Type type);
+// True when the type, or any part of it at any depth, is of that kind.
+bool holds(Type type, TypeKind kind);
 
 class TypeTable {
  public:

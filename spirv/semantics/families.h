@@ -32,20 +32,23 @@ const Lane* kernel_of(const Batch& shared) {
   for (const Lane& each : batch.lanes) {
     const Lane lane = each;
     std::array<Int, arity> operands{};
-    uint8_t poison = 0;
+    Mark doubt = 0;
 #pragma GCC unroll 4
     for (uint32_t i = 0; i < arity; ++i) {
       operands[i] = {batch.operands[i].bits[lane], batch.operands[i].width};
-      poison |= batch.operands[i].poison[lane];
+      doubt |= batch.operands[i].marks[lane] & doubts;
     }
     const Definedness state = definedness<Of>(operands.data(), arity);
     if constexpr (is_division(Of))
-      if (state == Definedness::Undefined || batch.operands[1].poison[lane] != 0) return &each;
+      if (state == Definedness::Undefined || (batch.operands[1].marks[lane] & doubts) != 0 ||
+          (Of != Domain::UnsignedDivision && (doubt & open_mark) != 0 &&
+           operands[1].as_signed() == -1))
+        return &each;
     const bool defined = state == Definedness::Defined;
     batch.result.bits[lane] =
         (defined ? static_cast<uint64_t>(std::apply(Meaning{}, operands)) : batch.poison_bits) &
         mask;
-    batch.result.poison[lane] = defined ? poison : 1;
+    batch.result.marks[lane] = defined ? doubt : doubt | poison_mark;
   }
   return nullptr;
 }

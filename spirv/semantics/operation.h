@@ -10,10 +10,18 @@ namespace spvhunt {
 using Lane = uint16_t;
 using Lanes = std::span<const Lane>;
 
+// What is known of a component besides its bits; zero when they say it all.
+using Mark = uint32_t;
+constexpr Mark poison_mark = 1;
+// The value is a proper one, but implementations may differ on it.
+constexpr Mark open_mark = 2;
+// These two spread to whatever is computed from the component. The higher bits only move with it.
+constexpr Mark doubts = poison_mark | open_mark;
+
 // One component of one value, for each lane.
 struct Column {
   uint64_t* bits;
-  uint8_t* poison;
+  Mark* marks;
   uint32_t width;
 };
 

@@ -1,0 +1,21 @@
+// Changes to a finished module that must not change what it computes.
+#pragma once
+
+#include "generators/core/choices.h"
+#include "generators/core/features.h"
+
+namespace spvhunt {
+
+// Draws among all of the below, as far as the features allow.
+Module dress(Module module, const Features& features, Choices& choices);
+
+// Names that a translator has to avoid or to tell apart, and line numbers.
+Module with_names(const Module& module, Choices& choices);
+// NonSemantic.Shader.DebugInfo.100, as front ends emit it.
+Module with_debug_info(const Module& module, Choices& choices);
+// Any order will do in which each block follows those that dominate it.
+void reorder_blocks(Module& module, Choices& choices);
+// Out of order, and with gaps.
+void scatter_ids(Module& module, Choices& choices);
+
+}  // namespace spvhunt
