@@ -5,17 +5,20 @@
 #include "oracles/tools/assembly.h"
 #include "oracles/tools/tools.h"
 #include "spirv/module/binary.h"
+#include "spirv/module/outline.h"
 
 namespace spvhunt {
 namespace {
 
 constexpr std::string_view frame = R"(
   OpCapability Shader OpCapability Int8 OpCapability Int16 OpCapability Int64
+  {capabilities}
   OpExtension "SPV_KHR_no_integer_wrap_decoration"
   %glsl = OpExtInstImport "GLSL.std.450"
   OpMemoryModel Logical GLSL450
   OpEntryPoint GLCompute %main "main" %global_id
   OpExecutionMode %main LocalSize {invocations} 1 1
+  {modes}
   {annotations}
   OpDecorate %global_id BuiltIn GlobalInvocationId
   OpDecorate %words ArrayStride 4
@@ -82,8 +85,11 @@ Case make_case(const ShaderText& text) {
       fmt::arg("annotations", text.annotations), fmt::arg("row_length", text.results.size()),
       fmt::arg("constants", constants), fmt::arg("declarations", text.declarations),
       fmt::arg("variables", text.variables), fmt::arg("body", text.body),
-      fmt::arg("stores", stores), fmt::arg("functions", text.functions));
-  return make_case(assemble(whole, Version::V1_3), text.input,
+      fmt::arg("stores", stores), fmt::arg("functions", text.functions),
+      fmt::arg("capabilities", text.capabilities), fmt::arg("modes", text.modes));
+  Module module = assemble(whole, text.version);
+  update_interfaces(module);
+  return make_case(std::move(module), text.input,
                    text.input.size() * std::max<size_t>(text.results.size(), 1));
 }
 

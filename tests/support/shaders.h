@@ -22,6 +22,9 @@ struct ShaderText {
   std::string functions;
   // One workgroup runs, with an invocation for each word.
   Words input = {0};
+  std::string capabilities;  // and then extensions
+  std::string modes;         // execution modes of %main
+  Version version = Version::V1_3;
 };
 
 // What output buffers hold before a run.
