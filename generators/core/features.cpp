@@ -60,6 +60,22 @@ constexpr Row rows[] = {
     {"no-wrap"},
     {"entry-points"},
     {"reordering"},
+    {"floats"},
+    {"float16", {"shaderFloat16"}},
+    {"float64", {"shaderFloat64"}},
+    {"matrices"},
+    {"precise"},
+    {"inexact"},
+    {"signed-zero",
+     {"shaderSignedZeroInfNanPreserveFloat16", "shaderSignedZeroInfNanPreserveFloat32",
+      "shaderSignedZeroInfNanPreserveFloat64"}},
+    {"round-even",
+     {"shaderRoundingModeRTEFloat16", "shaderRoundingModeRTEFloat32",
+      "shaderRoundingModeRTEFloat64"}},
+    {"round-to-zero", {"shaderRoundingModeRTZFloat32"}},
+    {"keep-denormals16", {"shaderDenormPreserveFloat16"}},
+    {"keep-denormals32", {"shaderDenormPreserveFloat32"}},
+    {"flush-denormals", {"shaderDenormFlushToZeroFloat32"}},
 };
 static_assert(std::size(rows) == word(Feature::Always));
 

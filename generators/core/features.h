@@ -50,6 +50,18 @@ enum class Feature : uint8_t {
   NoWrap,
   EntryPoints,
   Reordering,
+  Floats,  // the rest of this group add to it
+  Float16,
+  Float64,
+  Matrices,
+  Precise,
+  Inexact,
+  SignedZero,
+  RoundEven,
+  RoundToZero,
+  KeepDenormals16,
+  KeepDenormals32,
+  FlushDenormals,
   Always,  // for what needs no feature; also their number
 };
 

@@ -102,6 +102,11 @@ class Generator {
   // Scalar or vector; often that of a recent value.
   Type integer_type();
   Type boolean_type(uint32_t components = 1);
+  // These two need the feature. Scalar or vector, and often that of a recent value.
+  Type float_type();
+  Type matrix_type();
+  // Integer or float.
+  Type number_type();
   Type any_type();
   std::vector<Type> any_types(uint32_t count);
   // Nothing unless the case has arrays or structs.

@@ -1,16 +1,18 @@
 // Carries values to the outputs, so that a wrong one shows.
 
-#include "generators/core/generator.h"
+#include "generators/core/floats.h"
 
 namespace spvhunt {
 
 // Leaves are scalars and vectors here. Booleans become integers: two wrong ones would cancel out.
 void Generator::split_into_leaves(Value value, std::vector<Values>& by_type) {
-  if (value.type->is_aggregate()) {
+  if (value.type->width == 0) {
     for (uint32_t i = 0; i < value.type->count; ++i)
       split_into_leaves(code().extract(value, {i}), by_type);
     return;
   }
+  if (value.type->is_float())
+    value = as_integer(*this, {value, tame_bound(value.type)}, assembler_.i32());
   if (value.type->is_boolean()) {
     const Type words = assembler_.vector(assembler_.u32(), value.type->count);
     const Value weight = literal(words, choices_.between(1, 15));

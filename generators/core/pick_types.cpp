@@ -28,7 +28,30 @@ Type Generator::boolean_type(uint32_t components) {
   return assembler_.vector(assembler_.boolean(), components);
 }
 
+Type Generator::float_type() {
+  const std::vector<Frame::Entry>& pool = frame().pool;
+  if (!pool.empty() && choices_.coin()) {
+    const Type recent =
+        pool[pool.size() - 1 - choices_.below(std::min<size_t>(pool.size(), 4))].value.type;
+    if (recent->is_float()) return recent;
+  }
+  const Type scalar = assembler_.floating(choices_.among(swarm_.float_widths));
+  return assembler_.vector(scalar, choices_.percent(swarm_.vectors) ? choices_.between(2, 4) : 1);
+}
+
+Type Generator::matrix_type() {
+  const Type scalar = assembler_.floating(choices_.among(swarm_.float_widths));
+  const Type column = assembler_.vector(scalar, choices_.among({2U, 2U, 3U, 4U}));
+  return assembler_.matrix(column, choices_.among({2U, 2U, 3U, 4U}));
+}
+
+Type Generator::number_type() {
+  return choices_.percent(swarm_.floats) ? float_type() : integer_type();
+}
+
 Type Generator::any_type() {
+  if (choices_.percent(swarm_.floats))
+    return uses(Feature::Matrices, 8) ? matrix_type() : float_type();
   if (choices_.percent(15))
     if (const Type aggregate = aggregate_type()) return aggregate;
   const Type integer = integer_type();
@@ -51,7 +74,9 @@ Type Generator::aggregate_type() {
 }
 
 Type Generator::leaf_type(bool in_block) {
-  Type scalar = scalar_integer_type();
+  Type scalar = choices_.percent(swarm_.floats)
+                    ? assembler_.floating(choices_.among(swarm_.float_widths))
+                    : scalar_integer_type();
   if (in_block && ((scalar->width == 8 && !has(Feature::Storage8)) ||
                    (scalar->width == 16 && !has(Feature::Storage16))))
     scalar = assembler_.u32();
@@ -60,6 +85,10 @@ Type Generator::leaf_type(bool in_block) {
 }
 
 Type Generator::build_type(uint32_t depth, bool in_block, bool aggregate) {
+  if (depth != 0 && !aggregate && uses(Feature::Matrices, 12))
+    if (const Type matrix = matrix_type();
+        !in_block || matrix->element->width != 16 || has(Feature::Storage16))
+      return matrix;
   const bool possible = depth != 0 && (has(Feature::Arrays) || has(Feature::Structs));
   if (!possible || !(aggregate || choices_.percent(30))) return leaf_type(in_block);
   const uint32_t wanted = choices_.between(1, 4);

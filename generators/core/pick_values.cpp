@@ -1,4 +1,4 @@
-#include "generators/core/generator.h"
+#include "generators/core/floats.h"
 
 namespace spvhunt {
 namespace {
@@ -23,7 +23,7 @@ Value Generator::literal(Type type, uint64_t bits) {
 Value Generator::constant(Type type) {
   if (choices_.percent(4)) return remember_literal(assembler_.null(type));
   if (type->is_scalar() || (type->is_vector() && choices_.percent(30)))
-    return literal(type, choices_.edgy_bits(type->width));
+    return literal(type, leaf_bits(choices_, type));
   Values parts;
   for (uint32_t i = 0; i < type->count; ++i) parts.push_back(constant(type->part(i)));
   return remember_literal(assembler_.composite(type, parts));
@@ -78,6 +78,7 @@ Value Generator::pick_computed(Type type) {
 }
 
 Value Generator::derive(Type type) {
+  if (type->is_float() && (type->is_scalar() || choices_.coin())) return derive_float(*this, type);
   if (type->is_boolean()) {
     const Operation& comparison = choices_.among(operations_of(Family::Comparison));
     const Type compared = assembler_.vector(integer_type()->scalar(), type->count);

@@ -1,7 +1,7 @@
 // The buffers and module-scope variables of a case, and their starting contents.
 // Inputs and outputs are columns of words, with one word in each for every invocation.
 
-#include "generators/core/generator.h"
+#include "generators/core/floats.h"
 #include "generators/dressing/dressing.h"
 
 namespace spvhunt {
@@ -36,7 +36,7 @@ Bytes block_bytes(Choices& choices, Type block, uint32_t rows = 0) {
   const auto extent = static_cast<uint32_t>(block->extent(rows));
   Bytes bytes(round_up(extent, rows != 0 ? 4 : 16), 0xcd);
   const auto fill = [&](Type leaf, uint32_t offset) {
-    const uint64_t bits = choices.edgy_bits(leaf->width);
+    const uint64_t bits = leaf_bits(choices, leaf);
     for (uint32_t byte = 0; byte < leaf->width / 8; ++byte)
       bytes[offset + byte] = static_cast<uint8_t>(bits >> (8 * byte));
   };
@@ -192,6 +192,8 @@ void Generator::add_block_places() {
 }
 
 void Generator::declare_entry_point(Function main) {
+  for (const auto& [mode, width] : swarm_.float_controls)
+    assembler_.declare(Op::OpExecutionMode, {}, {main, mode, width});
   const uint32_t size = swarm_.workgroup_size;
   if (!uses(Feature::Specialization, 40)) return assembler_.compute_entry(main, "main", {size});
   const Value x = spec_constant(assembler_.u32(), size, choices_.between(1, 16));

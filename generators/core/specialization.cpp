@@ -1,6 +1,6 @@
 // Specialization constants, and expressions of them that are defined whatever they hold.
 
-#include "generators/core/generator.h"
+#include "generators/core/floats.h"
 
 namespace spvhunt {
 namespace {
@@ -26,7 +26,8 @@ class Specializer {
       case 1: return extract(type);
       case 2: return type->is_composite() ? insert(type) : select(type);
       case 3: return type->is_vector() ? shuffle(type) : extract(type);
-      default: return type->is_integer() || type->is_boolean() ? operate(type) : leaf(type);
+      default:
+        return type->is_float() ? convert(type) : type->width != 0 ? operate(type) : leaf(type);
     }
   }
 
@@ -45,8 +46,8 @@ class Specializer {
 
   Value leaf(Type type) {
     if (type->is_scalar()) {
-      const uint64_t bits = g_.choices().edgy_bits(type->width);
-      return g_.spec_constant(type, bits, g_.choices().edgy_bits(type->width));
+      const uint64_t bits = leaf_bits(g_.choices(), type);
+      return g_.spec_constant(type, bits, leaf_bits(g_.choices(), type));
     }
     std::vector<Operand> parts;
     for (uint32_t i = 0; i < type->count; ++i) parts.emplace_back(operand(type->part(i)));
@@ -82,6 +83,15 @@ class Specializer {
       return apply(operation.opcode.op, type, operands);
     }
     return select(type);
+  }
+
+  // None of these changes a tame value.
+  Value convert(Type type) {
+    const uint32_t width = g_.choices().among(g_.swarm().float_widths);
+    if (width != type->width && type->width != 16)
+      return apply(OpFConvert, type,
+                   {operand(assembler_.vector(assembler_.floating(width), type->count))});
+    return type->width == 32 ? apply(OpQuantizeToF16, type, {operand(type)}) : select(type);
   }
 
   Value select(Type type) {

@@ -20,7 +20,37 @@ Features draw_features(Choices& choices, const Profile& profile) {
   }
   // Vulkan takes non-semantic instructions without an extension from 1.3 on, as it does SPIR-V 1.6.
   if (profile.newest < Version::V1_6) drawn.set(Feature::DebugInfo, false);
-  return drawn & profile.features;
+  drawn = drawn & profile.features;
+  if (!drawn.has(Feature::Floats))
+    for (const Feature each : {Feature::Matrices, Feature::Precise, Feature::Inexact})
+      drawn.set(each, false);
+  return drawn;
+}
+
+void draw_floats(Choices& choices, Swarm& swarm) {
+  using enum spv::ExecutionMode;
+  const auto has = [&](Feature feature) { return swarm.features.has(feature); };
+  swarm.floats = choices.among({10U, 25U, 60U});
+  swarm.float_widths = {32};
+  if (has(Feature::Float16)) swarm.float_widths.push_back(16);
+  if (has(Feature::Float64)) swarm.float_widths.push_back(64);
+  // Some tools fold no float at all under a float control.
+  for (const uint32_t width :
+       has(Feature::Precise) && choices.coin() ? swarm.float_widths : Words()) {
+    const auto add = [&](spv::ExecutionMode mode) {
+      swarm.float_controls.emplace_back(mode, width);
+    };
+    if (has(Feature::SignedZero)) add(SignedZeroInfNanPreserve);
+    if (width == 32 && has(Feature::RoundToZero) && choices.coin())
+      add(RoundingModeRTZ);
+    else if (has(Feature::RoundEven))
+      add(RoundingModeRTE);
+    if (width == 32 && has(Feature::FlushDenormals) && choices.coin())
+      add(DenormFlushToZero);
+    else if (width != 64 && has(width == 16 ? Feature::KeepDenormals16 : Feature::KeepDenormals32))
+      add(DenormPreserve);
+  }
+  swarm.float_widths.push_back(32);
 }
 
 bool is_possible(const Operation& operation, const Swarm& swarm) {
@@ -47,6 +77,8 @@ Swarm::Swarm(Choices& choices, const Profile& profile)
        {std::pair{Feature::Int8, 8U}, {Feature::Int16, 16U}, {Feature::Int64, 64U}})
     if (features.has(feature)) widths.insert(widths.end(), choices.between(1, 3), width);
 
+  if (features.has(Feature::Floats)) draw_floats(choices, *this);
+
   for (const Operation* operation : all_operations()) {
     const uint32_t weight = choices.among({0U, 2U, 2U, 3U, 8U});
     // Rules for adding and multiplying outnumber all others; and some operation must be left.
@@ -55,7 +87,10 @@ Swarm::Swarm(Choices& choices, const Profile& profile)
     operation_weights.push_back(is_possible(*operation, *this) ? weight + (is_basic ? 3 : 0) : 0);
   }
   for (const Recipe* recipe : all_recipes()) {
-    const uint32_t factor = choices.among({0U, 2U, 2U, 3U, 6U});
+    const bool is_about_floats =
+        recipe->needs >= Feature::Floats && recipe->needs <= Feature::Inexact;
+    const uint32_t factor =
+        choices.among({0U, 2U, 2U, 3U, 6U}) * (is_about_floats ? floats / 10 : 1);
     const bool is_staple = recipe == all_recipes().front();
     recipe_weights.push_back(
         features.has(recipe->needs) ? recipe->weight * std::max(factor, is_staple ? 1U : 0U) : 0);

@@ -4,7 +4,7 @@ namespace spvhunt {
 namespace {
 
 Type vector_type(Generator& g) {
-  const Type drawn = g.integer_type();
+  const Type drawn = g.number_type();
   const Type scalar = g.choices().percent(10) ? g.assembler().boolean() : drawn->scalar();
   return g.assembler().vector(scalar,
                               drawn->is_vector() ? drawn->count : g.choices().between(2, 4));

@@ -39,7 +39,7 @@ Value undefined(Generator& g, Type type) {
 // Null when the case has no composites.
 Type composite_type(Generator& g) {
   if (!g.uses(Feature::Vectors, 60)) return g.aggregate_type();
-  const Type scalar = g.integer_type()->scalar();
+  const Type scalar = g.number_type()->scalar();
   return g.assembler().vector(scalar, g.choices().between(2, 4));
 }
 

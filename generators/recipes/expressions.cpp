@@ -45,8 +45,8 @@ void read_input(Generator& g) { g.offer(g.input(g.scalar_integer_type())); }
 void select(Generator& g) {
   const bool is_modern = g.assembler().version() >= Version::V1_4;
   Type type = g.any_type();
-  if (type->is_aggregate() && !is_modern) type = g.integer_type();
-  const bool whole = type->is_scalar() || type->is_aggregate() || (is_modern && g.choices().coin());
+  if (type->width == 0 && !is_modern) type = g.integer_type();
+  const bool whole = type->is_scalar() || type->width == 0 || (is_modern && g.choices().coin());
   const Value condition = whole ? g.condition() : g.pick(g.boolean_type(type->count));
   const Values arms = g.pick_each({type, type});
   g.offer(g.code().select(condition, arms[0], arms[1]));

@@ -27,6 +27,8 @@ std::span<const Recipe> constant_recipes();
 std::span<const Recipe> promise_recipes();
 std::span<const Recipe> dot_product_recipes();
 std::span<const Recipe> pointer_recipes();
+std::span<const Recipe> exact_float_recipes();
+std::span<const Recipe> rounded_float_recipes();
 
 // Grows a scope in the open block and ends it with a jump to `usual`; with `may_escape`, now and
 // then with a break, continue or return instead.

@@ -1,5 +1,7 @@
 #include "oracles/routes/judgement.h"
 
+#include <cmath>
+
 #include "spirv/support/errors.h"
 
 namespace spvhunt {
@@ -8,6 +10,18 @@ namespace {
 constexpr std::string_view verdict_names[] = {"pass",     "wrong-result",     "crash",
                                               "hang",     "invalid-output",   "introduced-ub",
                                               "rejected", "accepted-invalid", "unsupported"};
+
+// True unless no value in the output's range is one that the input allows.
+bool may_agree(const ExpectedBuffer& expected, uint32_t offset, const FloatRange& range) {
+  const auto wanted = expected.ranges.find(offset);
+  if (wanted != expected.ranges.end() && wanted->second.width == range.width)
+    return std::isnan(range.low)
+               ? std::isnan(wanted->second.low)
+               : range.low <= wanted->second.high && range.high >= wanted->second.low;
+  return range.admits(bits_at(expected.bytes, offset, range.width)) ||
+         std::ranges::any_of(std::span(expected.states).subspan(offset, range.width / 8),
+                             [](ByteState each) { return each != ByteState::Exact; });
+}
 
 // What the output leaves open proves nothing, so it is taken to be as expected.
 std::vector<Difference> differences_from(const Outcome& expected, const Outcome& actual) {
@@ -18,6 +32,10 @@ std::vector<Difference> differences_from(const Outcome& expected, const Outcome&
       if (actual.buffers[i].states[at] == ByteState::Padding ||
           actual.buffers[i].states[at] == ByteState::Open)
         bytes[at] = expected.buffers[i].bytes[at];
+    for (const auto& [offset, range] : actual.buffers[i].ranges)
+      if (may_agree(expected.buffers[i], offset, range))
+        std::copy_n(expected.buffers[i].bytes.begin() + offset, range.width / 8,
+                    bytes.begin() + offset);
   }
   return compare(expected.buffers, buffers);
 }
@@ -26,7 +44,8 @@ bool poisons_checked_byte(const Outcome& expected, const Outcome& actual) {
   for (size_t i = 0; i < actual.buffers.size(); ++i)
     for (size_t at = 0; at < actual.buffers[i].states.size(); ++at)
       if (actual.buffers[i].states[at] == ByteState::Poison &&
-          expected.buffers[i].states[at] == ByteState::Exact)
+          (expected.buffers[i].states[at] == ByteState::Exact ||
+           expected.buffers[i].states[at] == ByteState::Bounded))
         return true;
   return false;
 }
@@ -49,7 +68,7 @@ Judgement judge_translation(const Case& output, const Outcome& expected) {
   for (const uint64_t bits :
        {options.poison_bits, ~options.poison_bits, uint64_t{0}, ~uint64_t{0}}) {
     options.poison_bits = bits;
-    const Outcome actual = interpret(output, options);
+    Outcome actual = interpret(output, options);
     if (actual.status == Status::Unsupported)
       return {.verdict = Verdict::Unsupported, .message = describe_stop(output, actual)};
     if (actual.status == Status::Undefined) {
@@ -64,7 +83,7 @@ Judgement judge_translation(const Case& output, const Outcome& expected) {
       return {.verdict = Verdict::WrongResult,
               .message = poisoned ? "an undefined value reaches an output" : "",
               .differences = std::move(wrong)};
-    if (!poisoned) return {};
+    if (!poisoned) return {.outcome = std::make_shared<const Outcome>(std::move(actual))};
   }
   return {.verdict = Verdict::Unsupported,
           .message = "the output uses an undefined value to no effect that could be shown"};

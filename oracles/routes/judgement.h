@@ -47,6 +47,10 @@ struct Judgement {
   // What the blamed stage was given, when a tool came before it.
   std::optional<Case> blamed_input;
 
+  // What the reference makes of a tool's output that has passed. A tool may loosen what a float can
+  // be, so later stages are held to this and not to the original.
+  std::shared_ptr<const Outcome> outcome;
+
   bool failed() const { return verdict != Verdict::Pass && verdict != Verdict::Unsupported; }
 };
 

@@ -19,6 +19,12 @@ const std::map<Capability, std::string>& feature_table() {
       {Capability::ImageQuery, ""},
       {Capability::StorageImageExtendedFormats, ""},
       {Capability::GroupNonUniform, ""},
+      // These five depend on the width; see float_controls_of().
+      {Capability::DenormPreserve, ""},
+      {Capability::DenormFlushToZero, ""},
+      {Capability::SignedZeroInfNanPreserve, ""},
+      {Capability::RoundingModeRTE, ""},
+      {Capability::RoundingModeRTZ, ""},
       {Capability::Int8, "shaderInt8"},
       {Capability::Int16, "shaderInt16"},
       {Capability::Int64, "shaderInt64"},
@@ -71,6 +77,18 @@ std::optional<std::string> over_limits(const DeviceLimits& limits, const Case& t
   return std::nullopt;
 }
 
+// By the names of the device's properties.
+std::vector<std::string> float_controls_of(const Module& module) {
+  using enum spv::ExecutionMode;
+  std::vector<std::string> names;
+  for (const Instruction& each : module.instructions)
+    if (each.op == Op::OpExecutionMode && each.operands[1] >= word(DenormPreserve) &&
+        each.operands[1] <= word(RoundingModeRTZ))
+      names.push_back("shader" + name_of("ExecutionMode", each.operands[1]) + "Float" +
+                      std::to_string(each.operands[2]));
+  return names;
+}
+
 bool has_extension(const Module& module, std::string_view name) {
   return std::ranges::any_of(module.instructions, [&](const Instruction& each) {
     return each.op == Op::OpExtension && string_at(each, 0) == name;
@@ -86,6 +104,8 @@ std::optional<std::string> beyond_device(const Target& target, const Case& test)
     if (device.newest_spirv < Version::V1_6 &&
         has_extension(shader.module, "SPV_KHR_non_semantic_info"))
       return "lacks non-semantic instructions";
+    for (const std::string& control : float_controls_of(shader.module))
+      if (!device.features.contains(control)) return "lacks " + control;
     for (const Capability capability : capabilities_of(shader.module))
       if (!feature_table().contains(capability))
         return "spvhunt cannot enable the capability " + name_of("Capability", word(capability));
@@ -103,6 +123,7 @@ std::optional<std::string> beyond_glsl(const Module& module) {
   if (contains(capabilities_of(module), Capability::VariablePointersStorageBuffer) ||
       contains(capabilities_of(module), Capability::VariablePointers))
     return "GLSL has no variable pointers";
+  if (!float_controls_of(module).empty()) return "GLSL has no float controls";
   for (const Instruction& each : module.instructions)
     if (each.op == Op::OpDecorate && each.operands[1] == word(spv::Decoration::Aliased))
       return "glslang does not mark the buffers that may alias";
@@ -148,7 +169,9 @@ bool declines_feature(const Target& target, std::string_view message) {
 Profile within(const Target& target, Profile profile) {
   if (target.role == Role::Cross)
     for (const Feature each :
-         {Feature::Aliasing, Feature::BufferPointers, Feature::VariablePointers})
+         {Feature::Aliasing, Feature::BufferPointers, Feature::VariablePointers,
+          Feature::SignedZero, Feature::RoundEven, Feature::RoundToZero, Feature::KeepDenormals16,
+          Feature::KeepDenormals32, Feature::FlushDenormals})
       profile.features.set(each, false);
   if (target.role != Role::Driver) return profile;
   return {profile.features & Features::offered_by(target.device.features),

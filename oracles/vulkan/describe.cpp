@@ -42,6 +42,25 @@ DeviceLimits limits_of(const VkPhysicalDeviceLimits& limits) {
                                          limits.minUniformBufferOffsetAlignment))};
 }
 
+// Properties, but a case needs them as it does features. A device that cannot set a mode for each
+// width by itself is taken to lack it.
+void add_float_controls(const VkPhysicalDeviceFloatControlsProperties& controls,
+                        DeviceFeatures& names) {
+  constexpr auto apart = VK_SHADER_FLOAT_CONTROLS_INDEPENDENCE_ALL;
+  const auto add = [&](bool usable, const std::string& name, std::array<VkBool32, 3> by_width) {
+    for (uint32_t i = 0; i < 3; ++i)
+      if (usable && by_width[i] != VK_FALSE) names.insert(name + std::to_string(16U << i));
+  };
+#define ADD(usable, name) \
+  add(usable, #name, {controls.name##16, controls.name##32, controls.name##64})
+  ADD(true, shaderSignedZeroInfNanPreserveFloat);
+  ADD(controls.denormBehaviorIndependence == apart, shaderDenormPreserveFloat);
+  ADD(controls.denormBehaviorIndependence == apart, shaderDenormFlushToZeroFloat);
+  ADD(controls.roundingModeIndependence == apart, shaderRoundingModeRTEFloat);
+  ADD(controls.roundingModeIndependence == apart, shaderRoundingModeRTZFloat);
+#undef ADD
+}
+
 }  // namespace
 
 FeatureChain::FeatureChain(VkPhysicalDevice device) {
@@ -95,7 +114,10 @@ FeatureChain::FeatureChain(VkPhysicalDevice device) {
 std::optional<DeviceInfo> describe(VkPhysicalDevice device) {
   const uint32_t version = api_version(device);
   if (version < VK_API_VERSION_1_1) return std::nullopt;
-  VkPhysicalDeviceDriverProperties driver{VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_DRIVER_PROPERTIES};
+  VkPhysicalDeviceFloatControlsProperties controls{
+      VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_FLOAT_CONTROLS_PROPERTIES};
+  VkPhysicalDeviceDriverProperties driver{VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_DRIVER_PROPERTIES,
+                                          &controls};
   VkPhysicalDeviceProperties2 all{VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PROPERTIES_2,
                                   version >= VK_API_VERSION_1_2 ? &driver : nullptr};
   vkGetPhysicalDeviceProperties2(device, &all);
@@ -114,6 +136,7 @@ std::optional<DeviceInfo> describe(VkPhysicalDevice device) {
                       : version >= VK_API_VERSION_1_2 ? Version::V1_5
                                                       : Version::V1_3;
   info.features = FeatureChain(device).names();
+  add_float_controls(controls, info.features);
   info.limits = limits_of(core.limits);
   return info;
 }

@@ -1,6 +1,21 @@
 #include "spirv/case/expectation.h"
 
+#include <cmath>
+
+#include "spirv/semantics/floats/format.h"
+
 namespace spvhunt {
+
+bool FloatRange::admits(uint64_t bits) const {
+  const double value = decode_float(bits, width);
+  return std::isnan(low) ? std::isnan(value) : value >= low && value <= high;
+}
+
+uint64_t bits_at(std::span<const uint8_t> bytes, size_t offset, uint32_t width) {
+  uint64_t bits = 0;
+  for (uint32_t i = 0; i < width / 8; ++i) bits |= uint64_t{bytes[offset + i]} << (8 * i);
+  return bits;
+}
 
 std::optional<uint32_t> ExpectedBuffer::word_at(size_t index) const {
   uint32_t value = 0;
@@ -14,8 +29,13 @@ std::optional<uint32_t> ExpectedBuffer::word_at(size_t index) const {
 std::vector<Difference> compare(const Expectation& expected, std::span<const Bytes> actual) {
   std::vector<Difference> differences;
   for (uint32_t buffer = 0; buffer < expected.size(); ++buffer) {
-    const auto& [bytes, states] = expected[buffer];
+    const Bytes& bytes = expected[buffer].bytes;
     if (bytes == actual[buffer]) continue;
+    // A float outside its range is shown against the value that stands for the range.
+    std::vector<ByteState> states = expected[buffer].states;
+    for (const auto& [offset, range] : expected[buffer].ranges)
+      if (!range.admits(bits_at(actual[buffer], offset, range.width)))
+        std::fill_n(states.begin() + offset, range.width / 8, ByteState::Exact);
     for (size_t first = 0; first < bytes.size(); first += 4) {
       Difference each{buffer, static_cast<int64_t>(first / 4), 0, 0};
       for (size_t i = first; i < std::min(bytes.size(), first + 4); ++i) {

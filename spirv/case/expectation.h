@@ -12,13 +12,29 @@ enum class ByteState : uint8_t {
   Poison,   // an undefined value was stored
   Padding,  // between the members of an aggregate that was stored whole
   Open,     // a proper value, on which implementations may differ
+  Bounded,  // part of a float that has a range
 };
 
+// What a float may be, both ends included. Zeros of either sign are equal.
+struct FloatRange {
+  uint32_t width;
+  // Both are NaN when any NaN is expected.
+  double low;
+  double high;
+
+  bool admits(uint64_t bits) const;
+};
+
+// The number that starts at `offset`.
+uint64_t bits_at(std::span<const uint8_t> bytes, size_t offset, uint32_t width);
+
 struct ExpectedBuffer {
+  // Where they are not exact, one of the values that are allowed.
   Bytes bytes;
   std::vector<ByteState> states;
+  std::map<uint32_t, FloatRange> ranges;  // by the offset of the first byte
 
-  // Nothing when any of its bytes is unchecked.
+  // Nothing unless all its bytes are exact.
   std::optional<uint32_t> word_at(size_t index) const;
 };
 

@@ -21,6 +21,20 @@ ByteState state_of(Mark doubt) {
   return (doubt & open_mark) != 0 ? ByteState::Open : ByteState::Poison;
 }
 
+// What is left of a float that is partly overwritten may be anything.
+void forget_ranges(ExpectedBuffer& contents, uint32_t first, uint64_t size) {
+  if (contents.ranges.empty() ||
+      !contains(std::span(contents.states).subspan(first, size), ByteState::Bounded))
+    return;
+  auto each = contents.ranges.lower_bound(first - std::min(first, 7U));
+  while (each != contents.ranges.end() && each->first < first + size) {
+    const uint32_t bytes = each->second.width / 8;
+    const bool overlaps = each->first + bytes > first;
+    if (overlaps) std::fill_n(contents.states.begin() + each->first, bytes, ByteState::Open);
+    each = overlaps ? contents.ranges.erase(each) : std::next(each);
+  }
+}
+
 Mark doubt_of(ByteState state) {
   if (state == ByteState::Exact) return 0;
   return state == ByteState::Poison || state == ByteState::Padding ? poison_mark : open_mark;
@@ -115,6 +129,33 @@ void BufferMemory::touch(const Machine& machine, Lane lane, const View& view, si
   }
 }
 
+Mark BufferMemory::recall(Machine& machine, const View& view, uint32_t offset, Type leaf,
+                          MarkedBits cell) {
+  const auto& ranges = contents_of(view).ranges;
+  const auto range = ranges.find(offset);
+  const bool is_bounded = range != ranges.end() && range->second.width == leaf->width;
+  if (cell.mark != 0 && !is_bounded) return cell.mark;
+  const auto stored = stored_reals_.find(uint64_t{view.buffer} << 32 | offset);
+  const bool is_known = stored != stored_reals_.end() && stored->second.bits == cell.bits &&
+                        stored->second.width == leaf->width;
+  if (!is_known && !is_bounded) return 0;
+  const Real value =
+      is_known ? stored->second.value : Real::between(range->second.low, range->second.high);
+  const MarkedBits recalled = machine.reals.write(value, leaf->width);
+  return leaf->is_float() ? recalled.mark : machine.reals.as_bits(recalled, leaf->width);
+}
+
+ByteState BufferMemory::remember(Machine& machine, const View& view, uint32_t offset, Type leaf,
+                                 MarkedBits cell) {
+  const Mark mark = leaf->is_float() ? machine.reals.as_bits(cell, leaf->width) : cell.mark;
+  if (!Reals::is_numbered(mark)) return state_of(mark);
+  const Real value = machine.reals.read({cell.bits, mark}, leaf->width);
+  stored_reals_[uint64_t{view.buffer} << 32 | offset] = {cell.bits, leaf->width, value};
+  if ((mark & doubts) == 0) return ByteState::Exact;
+  contents_of(view).ranges[offset] = {leaf->width, value.low, value.high};
+  return ByteState::Bounded;
+}
+
 void BufferMemory::load(Machine& machine, Lane lane, Address from, Register to) {
   if (to.type->is_pointer()) unsupported("physical pointers");
   const View& view = checked_view(from, to.type->extent(0, from.layout), lane);
@@ -131,6 +172,8 @@ void BufferMemory::load(Machine& machine, Lane lane, Address from, Register to) 
           bits |= uint64_t{contents.bytes[offset + i]} << (8 * i);
           mark |= doubt_of(contents.states[offset + i]);
         }
+        if (mark != 0 || (leaf->is_float() && !stored_reals_.empty()))
+          mark = recall(machine, view, offset, leaf, {bits, mark});
         machine.set(cell++, lane, bits, mark);
         if (machine.record && view.buffer < outcome_.buffer_traces.size())
           std::fill_n(outcome_.buffer_traces[view.buffer].read.begin() + offset, size, true);
@@ -148,6 +191,7 @@ void BufferMemory::store(Machine& machine, Lane lane, Address to, Register from,
   const uint32_t start = view.offset + to.offset;
   const auto claim = [&](uint32_t first, uint64_t size) {
     touch(machine, lane, view, first, size, true);
+    forget_ranges(contents, first, size);
     if (!machine.record) return;
     const auto position =
         static_cast<uint32_t>(&source - machine.program().outline().module().instructions.data());
@@ -166,7 +210,8 @@ void BufferMemory::store(Machine& machine, Lane lane, Address to, Register from,
       [&](Type leaf, uint32_t offset) {
         if (!with_padding) claim(offset, leaf->width / 8);
         const uint64_t bits = machine.bits(cell)[lane];
-        const ByteState state = state_of(machine.doubt(cell, lane));
+        const ByteState state =
+            remember(machine, view, offset, leaf, {bits, machine.marks(cell)[lane]});
         for (uint32_t i = 0; i < leaf->width / 8; ++i) {
           contents.bytes[offset + i] = static_cast<uint8_t>(bits >> (8 * i));
           contents.states[offset + i] = state;

@@ -66,6 +66,18 @@ class BufferMemory {
   void touch(const Machine& machine, Lane lane, const View& view, size_t first, size_t size,
              bool writing);
 
+  Mark recall(Machine& machine, const View& view, uint32_t offset, Type leaf, MarkedBits cell);
+  ByteState remember(Machine& machine, const View& view, uint32_t offset, Type leaf,
+                     MarkedBits cell);
+
+  // A compiler may forward a store to a load, so a float keeps its history in memory too.
+  struct StoredReal {
+    uint64_t bits;
+    uint32_t width;
+    Real value;
+  };
+  std::unordered_map<uint64_t, StoredReal> stored_reals_;  // by buffer and offset
+
   const Case& test_;
   const Pipeline& pipeline_;
   Outcome& outcome_;

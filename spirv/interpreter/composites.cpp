@@ -55,8 +55,19 @@ void bitcast(Machine& machine, const Action& action) {
   if (from.type->is_pointer() || action.result.type->is_pointer()) unsupported("physical pointers");
   const uint32_t from_width = from.type->width;
   const uint32_t to_width = action.result.type->width;
-  if (from_width == to_width)
-    return machine.copy(action.result.first, from.first, from.leaves(), machine.active);
+  const auto mark_of = [&](Cell cell, Lane lane) {
+    const Mark mark = machine.marks(cell)[lane];
+    return from.type->is_float()
+               ? machine.reals.as_bits({machine.bits(cell)[lane], mark}, from_width)
+               : mark;
+  };
+  if (from_width == to_width) {
+    machine.copy(action.result.first, from.first, from.leaves(), machine.active);
+    for (uint32_t i = 0; from.type->is_float() && i < from.leaves(); ++i)
+      for (const Lane lane : machine.active)
+        machine.marks(action.result.first + i)[lane] = mark_of(from.first + i, lane);
+    return;
+  }
   for (uint32_t i = 0; i < action.result.leaves(); ++i)
     for (const Lane lane : machine.active) {
       uint64_t bits = 0;
@@ -65,7 +76,7 @@ void bitcast(Machine& machine, const Action& action) {
         const uint32_t bit = i * to_width + done;
         const Cell cell = from.first + bit / from_width;
         bits |= machine.bits(cell)[lane] >> (bit % from_width) << done;
-        doubt |= machine.doubt(cell, lane);
+        doubt |= mark_of(cell, lane) & doubts;
       }
       machine.set(action.result.first + i, lane, bits & low_bits(to_width), doubt);
     }
@@ -137,6 +148,14 @@ void decode_composite(Program& program, Action& action) {
       const Register hole = part_at({0, action.result.type}, words.subspan(2));
       for (uint32_t i = 0; i < hole.leaves(); ++i)
         action.details[hole.first + i] = action.operands[0].first + i;
+      return;
+    }
+    case Op::OpTranspose: {
+      use(gather, 1);
+      const Type from = action.operands[0].type;
+      for (uint32_t i = 0; i < from->leaves; ++i)
+        action.details.push_back(action.operands[0].first + i % from->count * from->element->count +
+                                 i / from->count);
       return;
     }
     case Op::OpVectorShuffle: {

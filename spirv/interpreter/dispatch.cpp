@@ -109,6 +109,7 @@ void run_dispatch(const Case& test, const Dispatch& dispatch, const Program& pro
 
   for (uint64_t first = 0; first < total; first += lane_count) {
     machine.active = std::span(lanes).first(std::min<uint64_t>(lane_count, total - first));
+    machine.reals = program.constant_reals();
     machine.invocations.clear();
     machine.global_ids.clear();
     for (const Lane lane : machine.active) {

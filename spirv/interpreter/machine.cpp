@@ -9,11 +9,17 @@ namespace {
 
 constexpr size_t max_lane_cells = size_t{1} << 26;
 constexpr Lane first_lane[] = {0};
+// A relative precision of 2^-10, and magnitudes below 2^14.
+constexpr FloatFormat relaxed_format{16, 10, 13};
 
 }  // namespace
 
 Machine::Machine(const Program& program, uint32_t lane_count, uint64_t poison_bits)
-    : active(first_lane), program_(program), lane_count_(lane_count), poison_bits_(poison_bits) {
+    : active(first_lane),
+      reals(program.constant_reals()),
+      program_(program),
+      lane_count_(lane_count),
+      poison_bits_(poison_bits) {
   grow();
   std::fill_n(marks(poison_cell), lane_count, poison_mark);
   for (Cell cell = 0; cell < program.constant_bits().size(); ++cell) {
@@ -71,6 +77,10 @@ void check_relaxed_range(Machine& machine, Register value, Lanes lanes) {
           leaf->is_signed ? static_cast<uint32_t>(bits + 0x8000) <= 0xffff : bits <= 0xffff;
       if (leaf->is_integer() && leaf->width == 32 && !fits && machine.doubt(cell, lane) == 0)
         unsupported("RelaxedPrecision on an integer beyond 16 bits");
+      if (!leaf->is_float() || (machine.doubt(cell, lane) & poison_mark) != 0) continue;
+      const Real real = machine.reals.read({bits, machine.marks(cell)[lane]}, leaf->width);
+      if (!real.is_unknown() && !(real.is_point() && real.is_exact_in(relaxed_format)))
+        unsupported("RelaxedPrecision on a float that needs more");
     }
     ++cell;
   });
@@ -86,7 +96,9 @@ void record_value(Machine& machine, Id id, Register value, Lanes lanes) {
     const Column column = machine.column(value.first + i, value.type);
     for (const Lane lane : lanes) {
       seen.varies |= column.bits[lane] != seen.first[i];
-      seen.poison |= (column.marks[lane] & doubts) != 0;
+      // A float within known bounds can still be checked.
+      seen.poison |= (column.marks[lane] & doubts) != 0 &&
+                     !(value.type->is_float() && Reals::is_numbered(column.marks[lane]));
       const uint64_t item[] = {column.bits[lane], machine.invocations[lane]};
       seen.history = digest(std::as_bytes(std::span(item)), seen.history);
     }

@@ -42,6 +42,7 @@ class Machine {
   }
 
   Lanes active;
+  Reals reals;
   // Set while a dispatch runs.
   BufferMemory* memory = nullptr;
   ModuleTrace* trace = nullptr;
@@ -65,8 +66,10 @@ class Machine {
 // Runs a function in the active lanes. What it returns goes to `result`.
 void run_routine(Machine& machine, const Routine& routine, Register result);
 
-// Under RelaxedPrecision an integer may be cut to 16 bits. The reference goes on only where that
-// cannot change it.
+void store_through(Machine& machine, Register pointer, Register value, const Instruction& source);
+
+// Under RelaxedPrecision an integer may be cut to 16 bits, and a float to less than half precision.
+// The reference goes on only where that cannot change it.
 void check_relaxed_range(Machine& machine, Register value, Lanes lanes);
 
 // Adds what an id holds in those lanes to the trace.

@@ -44,18 +44,7 @@ void load(Machine& machine, const Action& action) {
 }
 
 void store(Machine& machine, const Action& action) {
-  const Register pointer = action.operands[0];
-  const Register value = action.operands[1];
-  if (const std::optional<Cell> cell = common_cell(machine, pointer))
-    return machine.copy(*cell, value.first, value.leaves(), machine.active);
-  for (const Lane lane : machine.active) {
-    const uint64_t target = target_of(machine, pointer, lane);
-    if (in_buffer(pointer))
-      machine.memory->store(machine, lane, Address::from(target), value, *action.source);
-    else
-      for (uint32_t i = 0; i < value.leaves(); ++i)
-        machine.copy(static_cast<Cell>(target) + i, value.first + i, lane);
-  }
+  store_through(machine, action.operands[0], action.operands[1], *action.source);
 }
 
 // The operands are the target, room for the value, and the source.
@@ -156,6 +145,19 @@ bool is_modelled(StorageClass storage) {
 }
 
 }  // namespace
+
+void store_through(Machine& machine, Register pointer, Register value, const Instruction& source) {
+  if (const std::optional<Cell> cell = common_cell(machine, pointer))
+    return machine.copy(*cell, value.first, value.leaves(), machine.active);
+  for (const Lane lane : machine.active) {
+    const uint64_t target = target_of(machine, pointer, lane);
+    if (in_buffer(pointer))
+      machine.memory->store(machine, lane, Address::from(target), value, source);
+    else
+      for (uint32_t i = 0; i < value.leaves(); ++i)
+        machine.copy(static_cast<Cell>(target) + i, value.first + i, lane);
+  }
+}
 
 void decode_memory(Program& program, Action& action) {
   const std::span<const uint32_t> words = action.source->operands;

@@ -19,7 +19,7 @@ bool has_no_effect(const Outline& outline, const Instruction& instruction) {
 }
 
 bool is_modelled(Type type) {
-  return is_discrete(type) || type->is_pointer() || type->kind == TypeKind::Void;
+  return is_data(type) || type->is_pointer() || type->kind == TypeKind::Void;
 }
 
 // Raised only when reached, so that dead code may hold anything.
@@ -28,7 +28,7 @@ void refuse_instruction(Machine& machine, const Action& action) {
 }
 
 void refuse_type(Machine& /*machine*/, const Action& /*action*/) {
-  unsupported("values other than integers and booleans");
+  unsupported("values other than numbers, booleans and pointers");
 }
 
 }  // namespace
@@ -42,6 +42,7 @@ bool is_buffer_storage(spv::StorageClass storage) {
 
 Program::Program(const Module& module, const Pipeline& pipeline, uint64_t poison_bits)
     : outline_(module), entry_(entry_function(module, pipeline.entry)), registers_(module.bound) {
+  constant_reals_ = Reals(FloatControls(module, entry_));
   Machine scratch(*this, 1, poison_bits);
   for (const Instruction& each : std::span(module.instructions).first(outline_.code_start())) {
     try {
@@ -54,6 +55,7 @@ Program::Program(const Module& module, const Pipeline& pipeline, uint64_t poison
   scratch.grow();
   constant_bits_.assign(scratch.bits(0), scratch.bits(cell_count_));
   constant_marks_.assign(scratch.marks(0), scratch.marks(cell_count_));
+  constant_reals_ = scratch.reals;
 }
 
 void Program::decode_functions() {
@@ -167,8 +169,9 @@ Action Program::decode(const Instruction& instruction) {
   Action action{.source = &instruction,
                 .result = registers_[instruction.result],
                 .relaxed = is_relaxed(instruction)};
-  for (const auto family : {decode_operation, decode_composite, decode_memory, decode_call,
-                            decode_pointer, decode_dot_product, decode_extension}) {
+  for (const auto family :
+       {decode_operation, decode_composite, decode_memory, decode_call, decode_float_operation,
+        decode_pointer, decode_dot_product, decode_extension}) {
     family(*this, action);
     if (action.run != nullptr) break;
   }

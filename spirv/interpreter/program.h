@@ -3,12 +3,13 @@
 #pragma once
 
 #include "spirv/case/case.h"
+#include "spirv/interpreter/reals.h"
 #include "spirv/module/outline.h"
-#include "spirv/semantics/operation.h"
 
 namespace spvhunt {
 
 class Machine;
+struct FloatOperation;
 
 using Cell = uint32_t;
 
@@ -32,6 +33,7 @@ struct Action {
   Register result;
   absl::InlinedVector<Register, 3> operands;
   const Operation* operation = nullptr;
+  const FloatOperation* float_operation = nullptr;
   // Whatever else the handler needs, such as the cell that each leaf is copied from.
   Operands details;
   // RelaxedPrecision applies to its result or to the memory that it touches.
@@ -99,6 +101,7 @@ class Program {
   // Starting values of the cells at module scope, which come first.
   const std::vector<uint64_t>& constant_bits() const { return constant_bits_; }
   const std::vector<Mark>& constant_marks() const { return constant_marks_; }
+  const Reals& constant_reals() const { return constant_reals_; }
   const std::vector<GlobalVariable>& variables() const { return variables_; }
   const Routine& routine(Id function) const { return routines_.at(function); }
   Id entry() const { return entry_; }
@@ -122,12 +125,14 @@ class Program {
   uint32_t cell_count_ = 1;
   std::vector<uint64_t> constant_bits_;
   std::vector<Mark> constant_marks_;
+  Reals constant_reals_;
   std::vector<GlobalVariable> variables_;
   std::map<Id, Routine> routines_;
 };
 
 // One for each family of instructions. It sets `run` if the instruction is one of its own.
 void decode_operation(Program& program, Action& action);
+void decode_float_operation(Program& program, Action& action);
 void decode_composite(Program& program, Action& action);
 void decode_memory(Program& program, Action& action);
 void decode_pointer(Program& program, Action& action);
