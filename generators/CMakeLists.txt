@@ -1,2 +1,5 @@
 spvhunt_library(spvhunt_generators)
 target_link_libraries(spvhunt_generators PUBLIC spvhunt_spirv)
+
+add_executable(instruction_table programs/instruction_table.cpp)
+target_link_libraries(instruction_table PRIVATE spvhunt_generators)

@@ -103,6 +103,8 @@ Case case_from(const Json& json, const Path& folder, bool is_prelude) {
   for (const Json& each : json.at("buffers")) {
     Buffer& buffer =
         test.buffers.emplace_back(Buffer{each.at("name"), bytes_from(each.at("words"))});
+    for (const Json& offset : each.value("addresses", Json::array()))
+      buffer.addresses.push_back(number(offset));
     if (!each.contains("bytes")) continue;
     if (round_up(number(each["bytes"]), 4) != buffer.bytes.size())
       throw BadInput(fmt::format("the size of buffer \"{}\" does not fit its words", buffer.name));
@@ -166,9 +168,11 @@ void save_case(const Case& test, const Path& folder) {
   add("steps", steps);
   std::vector<std::string> buffers;
   buffers.reserve(test.buffers.size());
-  for (const auto& [name, bytes] : test.buffers)
-    buffers.push_back(fmt::format("\n    {{\"name\":{},\"bytes\":{},\"words\":[{}]}}",
-                                  json_text(name), bytes.size(), fmt::join(to_words(bytes), ",")));
+  for (const auto& [name, bytes, addresses] : test.buffers)
+    buffers.push_back(fmt::format(
+        "\n    {{\"name\":{},\"bytes\":{},{}\"words\":[{}]}}", json_text(name), bytes.size(),
+        addresses.empty() ? "" : fmt::format("\"addresses\":[{}],", fmt::join(addresses, ",")),
+        fmt::join(to_words(bytes), ",")));
   write_file(folder / "case.json",
              fmt::format("{}  \"buffers\": [{}\n  ]\n}}\n", text, fmt::join(buffers, ",")));
 }

@@ -24,7 +24,7 @@ class Filler {
     if (type->kind == TypeKind::Float) {
       if (offset + type->width / 8 > bytes.size() || type->width < 16) return;
       const double value = most_ == 0 ? choices_.below(2001) / 8.0 - 125 : small();
-      store_bits(bytes, offset, type->width, float_bits(value, type->width));
+      store_bits(bytes, offset, type->width, encode_float(value, type->width));
     } else if (type->kind == TypeKind::Struct) {
       for (uint32_t i = 0; i < type->count; ++i)
         fill_floats(bytes, type->members[i], offset + type->offset_of(i));

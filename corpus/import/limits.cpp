@@ -117,7 +117,7 @@ uint64_t count_invocations(const Case& test) {
 
 void check_demands(const Case& test) {
   uint64_t memory = 0;
-  for (const auto& [name, bytes] : test.buffers) {
+  for (const auto& [name, bytes, addresses] : test.buffers) {
     check_size("buffer " + name, bytes.size(), max_buffer_bytes);
     memory += bytes.size();
   }

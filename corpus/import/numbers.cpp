@@ -30,7 +30,7 @@ std::optional<uint64_t> read_bits(std::string_view text, NumberType type) {
   }
   if (type.kind == NumberType::Float) {
     const auto value = read_whole<double>(text);
-    return value ? std::optional(float_bits(*value, type.width)) : std::nullopt;
+    return value ? std::optional(encode_float(*value, type.width)) : std::nullopt;
   }
   const bool negative = text.starts_with('-');
   text.remove_prefix(negative ? 1 : 0);
@@ -48,44 +48,16 @@ std::vector<std::string> split_list(std::string_view text) {
   return {std::istream_iterator<std::string>(items), {}};
 }
 
-uint64_t half_bits(double value) {
-  const uint64_t sign = std::signbit(value) ? 0x8000 : 0;
-  if (std::isnan(value)) return 0x7e00;
-  if (std::abs(value) >= 65520) return sign | 0x7c00;
-  const int exponent = std::max(std::ilogb(value), -14);
-  // The leading one, or a carry out of the fraction, adds to the exponent.
-  const double scaled = std::nearbyint(std::ldexp(std::abs(value), 10 - exponent));
-  return sign | static_cast<uint64_t>((exponent + 14) * 1024 + scaled);
-}
-
-double half_value(uint64_t bits) {
-  const auto exponent = static_cast<int>(bits >> 10 & 31);
-  const auto fraction = static_cast<double>(bits & 1023);
-  const double size = exponent == 0   ? std::ldexp(fraction, -24)
-                      : exponent < 31 ? std::ldexp(fraction + 1024, exponent - 25)
-                      : fraction == 0 ? HUGE_VAL
-                                      : std::nan("");
-  return (bits & 0x8000) != 0 ? -size : size;
-}
-
 int64_t signed_value(uint64_t bits, uint32_t width) {
   return static_cast<int64_t>(bits << (64 - width)) >> (64 - width);
 }
 
 }  // namespace
 
-uint64_t float_bits(double value, uint32_t width) {
-  if (width == 16) return half_bits(value);
-  return width == 32 ? std::bit_cast<uint32_t>(static_cast<float>(value))
-                     : std::bit_cast<uint64_t>(value);
-}
-
 double to_double(uint64_t bits, NumberType type) {
   if (type.kind == NumberType::Unsigned) return static_cast<double>(bits);
   if (type.kind == NumberType::Signed) return static_cast<double>(signed_value(bits, type.width));
-  if (type.width == 16) return half_value(bits);
-  return type.width == 32 ? static_cast<double>(std::bit_cast<float>(static_cast<uint32_t>(bits)))
-                          : std::bit_cast<double>(bits);
+  return decode_float(bits, type.width);
 }
 
 std::string number_text(uint64_t bits, NumberType type) {
@@ -93,17 +65,6 @@ std::string number_text(uint64_t bits, NumberType type) {
   if (type.kind == NumberType::Signed) return std::to_string(signed_value(bits, type.width));
   const double value = to_double(bits, type);
   return type.width == 64 ? fmt::format("{}", value) : fmt::format("{}", static_cast<float>(value));
-}
-
-uint64_t load_bits(const Bytes& bytes, size_t offset, uint32_t width) {
-  uint64_t bits = 0;
-  for (uint32_t i = 0; i < width / 8; ++i) bits |= uint64_t{bytes[offset + i]} << (8 * i);
-  return bits;
-}
-
-void store_bits(Bytes& bytes, size_t offset, uint32_t width, uint64_t bits) {
-  for (uint32_t i = 0; i < width / 8; ++i)
-    bytes[offset + i] = static_cast<uint8_t>(bits >> (8 * i));
 }
 
 uint32_t parse_count(std::string_view text) {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "spirv/case/case.h"
+#include "spirv/semantics/floats/format.h"
 
 namespace spvhunt {
 
@@ -24,13 +25,8 @@ Slot parse_slot(std::string_view text);
 // "4,2,1"; counts left out are 1.
 Extent parse_extent(std::string_view text);
 
-// Rounded to the nearest float of 16, 32 or 64 bits.
-uint64_t float_bits(double value, uint32_t width);
 double to_double(uint64_t bits, NumberType type);
 std::string number_text(uint64_t bits, NumberType type);
-
-uint64_t load_bits(const Bytes& bytes, size_t offset, uint32_t width);
-void store_bits(Bytes& bytes, size_t offset, uint32_t width, uint64_t bits);
 
 // The parts before and after the first `separator`. `form` shows the user what was wanted.
 std::pair<std::string, std::string> split_at(std::string_view text, char separator,

@@ -50,6 +50,9 @@ enum class Feature : uint8_t {
   NoWrap,
   EntryPoints,
   Reordering,
+  Addresses,
+  Assumptions,
+  ShaderClock,
   Floats,  // the rest of this group add to it
   Float16,
   Float64,

@@ -15,6 +15,8 @@ constexpr Slot output_slot{0, 1};
 constexpr Slot row_slot{0, 2};
 constexpr Slot second_row_slot{0, 3};
 constexpr Slot uniform_slot{1, 0};
+constexpr Slot heap_slot{1, 1};
+constexpr uint32_t heap_header_bytes = 16;
 // No device asks for a larger alignment of a binding's offset.
 constexpr uint32_t offset_alignment = 256;
 
@@ -36,15 +38,30 @@ Bytes block_bytes(Choices& choices, Type block, uint32_t rows = 0) {
   const auto extent = static_cast<uint32_t>(block->extent(rows));
   Bytes bytes(round_up(extent, rows != 0 ? 4 : 16), 0xcd);
   const auto fill = [&](Type leaf, uint32_t offset) {
-    const uint64_t bits = leaf_bits(choices, leaf);
-    for (uint32_t byte = 0; byte < leaf->width / 8; ++byte)
-      bytes[offset + byte] = static_cast<uint8_t>(bits >> (8 * byte));
+    store_bits(bytes, offset, leaf->width, leaf_bits(choices, leaf));
   };
   if (rows == 0) for_each_leaf(block, 0, fill);
   for (uint32_t i = 0; i < rows; ++i)
     for_each_leaf(block->part(0)->element, block->offset_of(0) + block->part(0)->offset_of(i),
                   fill);
   return bytes;
+}
+
+// The first nodes are one for each invocation, and each leads only to others of that invocation.
+Buffer linked_nodes(Choices& choices, Type address, uint32_t invocations) {
+  constexpr uint32_t nodes_each = 3;
+  const auto place = [&](uint32_t node) { return heap_header_bytes + node * address->stride; };
+  Buffer heap{"heap", Bytes(place(nodes_each * invocations), 0xcd), {0}};
+  store_bits(heap.bytes, 0, 64, place(0));
+  for (uint32_t node = 0; node < nodes_each * invocations; ++node)
+    for_each_leaf(address->element, place(node), [&](Type leaf, uint32_t offset) {
+      if (!leaf->is_pointer())
+        return store_bits(heap.bytes, offset, leaf->width, leaf_bits(choices, leaf));
+      store_bits(heap.bytes, offset, 64,
+                 place(choices.below(nodes_each) * invocations + node % invocations));
+      heap.addresses.push_back(offset);
+    });
+  return heap;
 }
 
 uint32_t descriptors_of(Pointer buffer) {
@@ -126,6 +143,10 @@ void Generator::declare_resources() {
     const uint32_t descriptors = uses(Feature::DescriptorArrays, 50) ? choices_.between(1, 3) : 0;
     own.uniforms = assembler_.buffer(uniform_slot, StorageClass::Uniform, block, descriptors,
                                      Access::ReadOnly);
+  }
+  if (has(Feature::Addresses)) {
+    const Type address = assembler_.linked_block(members(3, 1));
+    own.heap = assembler_.uniform_buffer(heap_slot, {address});
   }
   // Four of the widest vectors fill the 128 bytes that every device has.
   if (has(Feature::PushConstants)) own.push_constants = assembler_.push_constants(members(4, 0));
@@ -244,6 +265,11 @@ Case Generator::finish_case(Function main) {
     bind_blocks("uniforms", uniform_slot, DescriptorKind::Uniform, own.uniforms, 0);
   if (own.push_constants.id != 0)
     pipeline.push_constants = block_bytes(choices_, own.push_constants.pointee());
+  if (own.heap.id != 0) {
+    pipeline.bindings.push_back(
+        {heap_slot, DescriptorKind::Uniform, size32(test.buffers), 0, 0, heap_header_bytes});
+    test.buffers.push_back(linked_nodes(choices_, own.heap.pointee()->members[0], invocations));
+  }
   pipeline.specialization = specialization_;
   if (own.has_scalar_layout) test.features.insert("scalarBlockLayout");
   test.steps.emplace_back(Dispatch{0, {swarm_.groups, 1, 1}});

@@ -6,17 +6,19 @@
 namespace spvhunt {
 namespace {
 
-// Some tools skip a module that has one of these, or switch most of their passes off.
+// Some tools skip a module that has one of these, switch most passes off, or nearly always fail.
 constexpr Feature rare_features[] = {Feature::DotProducts,      Feature::Gaps,
                                      Feature::Aliasing,         Feature::BufferPointers,
-                                     Feature::VariablePointers, Feature::DebugInfo};
+                                     Feature::VariablePointers, Feature::DebugInfo,
+                                     Feature::Specialization,   Feature::Addresses,
+                                     Feature::Assumptions,      Feature::ShaderClock};
 
 Features draw_features(Choices& choices, const Profile& profile) {
   const uint32_t chance = choices.among({35U, 55U, 70U, 85U});
   Features drawn;
   for (uint32_t i = 0; i < word(Feature::Always); ++i) {
     const auto feature = static_cast<Feature>(i);
-    drawn.set(feature, choices.percent(contains(rare_features, feature) ? chance / 4 : chance));
+    drawn.set(feature, choices.percent(contains(rare_features, feature) ? chance / 3 : chance));
   }
   // Vulkan takes non-semantic instructions without an extension from 1.3 on, as it does SPIR-V 1.6.
   if (profile.newest < Version::V1_6) drawn.set(Feature::DebugInfo, false);

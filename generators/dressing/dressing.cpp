@@ -3,8 +3,8 @@
 namespace spvhunt {
 
 Module dress(Module module, const Features& features, Choices& choices) {
-  if (features.has(Feature::DebugInfo)) module = with_debug_info(module, choices);
   if (features.has(Feature::Names) && choices.coin()) module = with_names(module, choices);
+  if (features.has(Feature::DebugInfo)) module = with_debug_info(module, choices);
   if (features.has(Feature::Reordering) && choices.percent(40)) reorder_blocks(module, choices);
   if (features.has(Feature::Reordering) && choices.percent(25)) scatter_ids(module, choices);
   return module;

@@ -1,4 +1,5 @@
-// Decorations that promise something about values, on values that are made to keep the promise.
+// Decorations and hints that promise something about values, on values that are made to keep the
+// promise.
 
 #include "generators/recipes/recipes.h"
 
@@ -80,7 +81,29 @@ void relaxed_loop(Generator& g) {
   g.offer(g.code().apply(OpIMul, {sums[0], g.pick(type)}));
 }
 
+void assume_and_expect(Generator& g) {
+  const Type type = g.integer_type()->scalar();
+  const uint32_t bits = g.choices().between(1, type->width - 1);
+  const Value small = narrow_value(g, type, bits, false);
+  g.code().emit(OpAssumeTrueKHR,
+                {g.code().apply(OpULessThanEqual, {small, g.literal(type, low_bits(bits))})});
+  // An expectation may well be wrong.
+  g.offer(g.code().emit(OpExpectKHR, type, {small, g.constant(type)}));
+}
+
+// Nothing else may change because the clock is read.
+void read_clock(Generator& g) {
+  Assembler& assembler = g.assembler();
+  assembler.require(spv::Capability::ShaderClockKHR);
+  const Value now = g.code().emit(OpReadClockKHR, assembler.vector(assembler.u32(), 2),
+                                  {assembler.u32(word(spv::Scope::Subgroup))});
+  const Value low = g.code().extract(now, {0});
+  g.code().store(g.fresh_output(), low);
+}
+
 constexpr Recipe recipes[] = {
+    {"assume-and-expect", 4, assume_and_expect, Feature::Assumptions},
+    {"read-clock", 1, read_clock, Feature::ShaderClock},
     {"without-wrap", 5, without_wrap, Feature::NoWrap},
     {"relaxed-arithmetic", 3, relaxed_arithmetic, Feature::Relaxed},
     {"relaxed-loop", 1, relaxed_loop, Feature::Relaxed, true},

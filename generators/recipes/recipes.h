@@ -27,6 +27,7 @@ std::span<const Recipe> constant_recipes();
 std::span<const Recipe> promise_recipes();
 std::span<const Recipe> dot_product_recipes();
 std::span<const Recipe> pointer_recipes();
+std::span<const Recipe> address_recipes();
 std::span<const Recipe> exact_float_recipes();
 std::span<const Recipe> rounded_float_recipes();
 

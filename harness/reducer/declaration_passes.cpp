@@ -72,7 +72,13 @@ bool is_optional(const Instruction& each) {
   using spv::Decoration;
   constexpr Decoration harmless[] = {Decoration::RelaxedPrecision, Decoration::Restrict,
                                      Decoration::NonWritable,      Decoration::NonReadable,
-                                     Decoration::NoSignedWrap,     Decoration::NoUnsignedWrap};
+                                     Decoration::NoSignedWrap,     Decoration::NoUnsignedWrap,
+                                     Decoration::NoContraction,    Decoration::Volatile};
+  // The reference checks less without a float control, so one goes only if the bug does not need
+  // it.
+  if (each.op == Op::OpExecutionMode)
+    return each.operands[1] >= word(spv::ExecutionMode::DenormPreserve) &&
+           each.operands[1] <= word(spv::ExecutionMode::RoundingModeRTZ);
   if (each.op == Op::OpDecorate) return contains(harmless, Decoration{each.operands[1]});
   if (each.op == Op::OpMemberDecorate) return contains(harmless, Decoration{each.operands[2]});
   return is_debug(each.op) && each.result == 0;

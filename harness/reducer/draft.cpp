@@ -23,7 +23,7 @@ bool is_block_of_words(Type block) {
 
 Value seen_constant(Assembler& assembler, Type type, const ModuleTrace& trace, Id id) {
   const auto seen = trace.values.find(id);
-  if (seen == trace.values.end() || !is_discrete(type))
+  if (seen == trace.values.end() || !is_data(type))
     return type->is_scalar() ? assembler.constant(type, 0) : assembler.null(type);
   const uint64_t* leaf = seen->second.first.data();
   return constant_from(assembler, type, leaf);
@@ -61,9 +61,12 @@ Value Draft::input_scalar(Code& code, Type type, uint64_t bits) {
     return code.load(code.access(inputs_.variable, {0U, index}));
   };
   const Value low = load(bits);
+  if (type->is_float() && type->width == 32) return code.bitcast(type, low);
+  if (type->is_float() && type->width == 16)
+    return code.extract(code.bitcast(assembler.vector(type, 2), low), {0});
   if (type->is_boolean()) return code.apply(Op::OpINotEqual, {low, assembler.u32(0)});
-  if (bits >> 32 == 0) return code.convert(low, type);
-  if (static_cast<int64_t>(bits) == static_cast<int32_t>(bits))
+  if (type->is_integer() && bits >> 32 == 0) return code.convert(low, type);
+  if (type->is_integer() && static_cast<int64_t>(bits) == static_cast<int32_t>(bits))
     return code.convert(low, type, Signedness::Signed);
   return code.bitcast(
       type, code.construct(assembler.vector(assembler.u32(), 2), {low, load(bits >> 32)}));

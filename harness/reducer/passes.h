@@ -66,6 +66,9 @@ Edits inline_calls(const View& view);
 // Declarations.
 Edits plainer_types(const View& view);
 Edits fewer_trimmings(const View& view);
+Edits fewer_entry_points(const View& view);
+Edits no_remarks(const View& view);
+Edits less_specialization(const View& view);
 
 Case renumbered(Case test);
 // Renumbers the ids and names them after what they are.

@@ -22,6 +22,9 @@ Value as_word(Code& code, Value value, const Probe::Watch& watch) {
   Assembler& assembler = code.assembler();
   if (value.type->is_vector()) value = code.extract(value, {watch.component});
   if (value.type->is_boolean()) return code.select(value, assembler.u32(1), assembler.u32(0));
+  if (value.type->is_float() && value.type->width != 32)
+    value = code.compute(Op::OpFConvert, assembler.floating(32), {value});
+  if (value.type->is_float()) return code.bitcast(assembler.u32(), value);
   if (watch.shift != 0)
     value = code.apply(Op::OpShiftRightLogical, {value, assembler.u32(watch.shift)});
   return code.convert(value, assembler.u32());
@@ -55,10 +58,10 @@ std::optional<Probe> make_probe(const Subject& subject, uint32_t shader) {
     const Id id = view.all[i].result;
     const Type type = view.type_of(id);
     const SeenValue* seen = view.seen(id);
-    if (seen == nullptr || seen->poison || type->width == 0 || !is_discrete(type)) continue;
+    if (seen == nullptr || seen->poison || type->width == 0) continue;
     if (probe.watches.size() > max_watches) return std::nullopt;
     for (uint32_t component = 0; component < type->count; ++component)
-      for (uint32_t shift = 0; shift < type->width; shift += 32) {
+      for (uint32_t shift = 0; shift < (type->is_float() ? 32 : type->width); shift += 32) {
         const uint32_t first = draft.reserve_outputs(invocations);
         const Probe::Watch& watch = probe.watches[first] = {id, component, shift};
         draft.editor.insert_after(i, [&](Code& code) {

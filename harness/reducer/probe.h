@@ -9,7 +9,7 @@ struct Probe {
   struct Watch {
     Id id;
     uint32_t component;
-    uint32_t shift;  // 32 for the upper half of a 64-bit component
+    uint32_t shift;  // 32 for the upper half of a 64-bit integer; any float is watched as 32 bits
   };
 
   Case test;

@@ -25,6 +25,8 @@ struct Pass {
 constexpr Pass opening[] = {
     {fewer_preludes},
     {fewer_steps, Use::Together, true},
+    {no_remarks},
+    {fewer_entry_points},
     {one_wrong_store, Use::OneOf},
     {fewer_invocations, Use::OneOf, true},
     {keep_branch_taken},
@@ -53,6 +55,9 @@ constexpr Pass rounds[] = {
 constexpr Pass polish[] = {
     {compact_buffers, Use::Together, true},
     {reuse_earlier_values},
+    {no_remarks},
+    {fewer_entry_points},
+    {less_specialization},
     {plainer_types, Use::OneOf},
     {fewer_trimmings},
     {simpler_constants},

@@ -2,6 +2,7 @@
 #include "harness/steering/rewrites.h"
 #include "spirv/module/flow.h"
 #include "spirv/module/operands.h"
+#include "spirv/semantics/floats/float_operation.h"
 #include "spirv/semantics/operation.h"
 
 namespace spvhunt {
@@ -136,7 +137,7 @@ Edits cut_to_known_values(const View& view) {
     const Type type = view.type_of(id);
     const SeenValue* seen = view.seen(id);
     if (seen != nullptr && seen->varies) continue;
-    if (seen == nullptr || foldability.may_fold(id) || type->width == 0 || !is_discrete(type))
+    if (seen == nullptr || foldability.may_fold(id) || type->width == 0)
       edits.push_back(removal(position));
     else
       edits.emplace_back([=](Draft& draft) {
@@ -201,7 +202,7 @@ Edits scalars_for_vectors(const View& view) {
         source.op == Op::OpBitcast &&
         view.type_of(source.operands[0])->count == view.types[source.type]->count;
     if (keeps_shape || source.op == Op::OpSelect ||
-        find_operation(view.outline.opcode_of(source)) != nullptr) {
+        is_componentwise(view.outline.opcode_of(source))) {
       edits.emplace_back([=](Draft& draft) {
         draft.editor.recompute(position, [&](Code& code) {
           return one_component(draft.editor, code, from, component);

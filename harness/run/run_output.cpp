@@ -34,6 +34,10 @@ Json reference_json(const Case& test, const Examination& exam) {
       const std::optional<uint32_t> value = reference.buffers[i].word_at(at);
       words.push_back(value ? Json(*value) : Json());
     }
+    // JSON has no infinity and no NaN, so such a bound is null.
+    for (const auto& [offset, range] : reference.buffers[i].ranges)
+      json["floats"][buffer_label(test, i)].push_back(
+          {{"byte", offset}, {"width", range.width}, {"low", range.low}, {"high", range.high}});
   }
   return json;
 }
@@ -83,7 +87,11 @@ std::string words_line(const std::string& label, ExpectedBuffer buffer) {
   std::vector<std::string> words;
   for (size_t at = 0; at < std::min(count, most_words_shown); ++at) {
     const std::optional<uint32_t> value = buffer.word_at(at);
-    words.push_back(value ? std::to_string(*value) : "?");
+    const auto range = buffer.ranges.find(static_cast<uint32_t>(at * 4));
+    const bool is_bounded = range != buffer.ranges.end() && range->second.width == 32;
+    words.push_back(value        ? std::to_string(*value)
+                    : is_bounded ? "[" + to_string(range->second) + "]"
+                                 : "?");
   }
   return fmt::format("  {} = {}{}\n", label, fmt::join(words, " "),
                      count > most_words_shown ? fmt::format(" ... ({} words)", count) : "");

@@ -1,6 +1,7 @@
 #include "harness/steering/foldability.h"
 
 #include "spirv/module/operands.h"
+#include "spirv/semantics/floats/float_operation.h"
 #include "spirv/semantics/operation.h"
 
 namespace spvhunt {
@@ -59,7 +60,8 @@ bool Foldability::derive(const Instruction& instruction) {
   if (inputs.empty()) return false;
   const auto folds = [&](Id id) { return may_fold(id); };
   // Phis, selects and composites pass a constant through.
-  if (find_operation(outline_.opcode_of(instruction)) == nullptr)
+  const Opcode opcode = outline_.opcode_of(instruction);
+  if (find_operation(opcode) == nullptr && find_float_operation(opcode) == nullptr)
     return std::ranges::any_of(inputs, folds) && mark(instruction.result);
   // As x * 0 and x - x do.
   const auto is_zero = [&](Id id) {
@@ -68,7 +70,9 @@ bool Foldability::derive(const Instruction& instruction) {
     return source->op == Op::OpConstantNull ||
            (source->op == Op::OpConstant && literal_value(*source) == 0);
   };
-  const bool absorbs = instruction.op == Op::OpIMul || instruction.op == Op::OpBitwiseAnd;
+  const bool absorbs = instruction.op == Op::OpIMul || instruction.op == Op::OpBitwiseAnd ||
+                       instruction.op == Op::OpFMul ||
+                       (instruction.op >= Op::OpVectorTimesScalar && instruction.op <= Op::OpDot);
   const bool collapses = (absorbs && std::ranges::any_of(inputs, is_zero)) ||
                          (inputs.size() == 2 && inputs[0] == inputs[1]);
   return (collapses || std::ranges::all_of(inputs, folds)) && mark(instruction.result);

@@ -1,5 +1,6 @@
 #include "harness/steering/rewrites.h"
 #include "spirv/module/operands.h"
+#include "spirv/semantics/floats/format.h"
 
 namespace spvhunt {
 
@@ -77,6 +78,12 @@ Value Rewriter::hide(Code& code, size_t position, Value value) {
     for (uint32_t i = 0; i < type->count; ++i)
       parts.push_back(hide(code, position, code.extract(value, {i})));
     value = code.construct(type, parts);
+  } else if (type->is_float()) {
+    // Arithmetic or a trip through its bits would loosen what the reference knows of it.
+    Assembler& assembler = editor_.assembler();
+    const Value never =
+        zero(*outline().function_at(position), assembler.vector(assembler.boolean(), type->count));
+    value = code.select(never, assembler.constant(type, encode_float(0.75, type->width)), value);
   } else {
     const Op keeps = type->is_boolean()                  ? Op::OpLogicalNotEqual
                      : shunned_.contains("OpBitwiseXor") ? Op::OpBitwiseOr

@@ -12,7 +12,10 @@ namespace {
 // Where in the instruction's words the operand is, counting those that could be hidden.
 std::optional<size_t> hideable(Rewriter& r, size_t position, size_t number) {
   const Instruction& instruction = r.editor().at(position);
-  if (instruction.op == Op::OpVariable) return std::nullopt;
+  // Their operands have to be constants.
+  if (instruction.op == Op::OpVariable || instruction.op == Op::OpReadClockKHR ||
+      r.outline().is_remark(instruction))
+    return std::nullopt;
   const bool is_chain =
       instruction.op == Op::OpAccessChain || instruction.op == Op::OpInBoundsAccessChain;
   std::vector<size_t> places;
@@ -25,8 +28,9 @@ std::optional<size_t> hideable(Rewriter& r, size_t position, size_t number) {
     if (!type || source->op == Op::OpFunction) return;
     // Members of structs are picked by constants, and descriptors too without a further feature.
     const bool picks_member = indexed && indexed->kind == TypeKind::Struct;
-    const bool picks_descriptor = indexed && indexed->element && indexed->element->is_block;
-    if (is_discrete(type) && !picks_member && !picks_descriptor) places.push_back(operand.position);
+    const bool picks_descriptor = indexed && indexed->element &&
+                                  (indexed->element->is_block || indexed->element->is_buffer_block);
+    if (is_data(type) && !picks_member && !picks_descriptor) places.push_back(operand.position);
     if (is_chain)
       indexed =
           !indexed ? type->element
@@ -316,7 +320,7 @@ Value one_component(const Editor& editor, Code& code, size_t position, uint32_t 
   if (instruction.op == Op::OpSelect) return code.select(operands[0], operands[1], operands[2]);
   const Type scalar = editor.value(instruction.result).type->element;
   if (instruction.op == Op::OpBitcast) return code.bitcast(scalar, operands[0]);
-  return code.apply(editor.outline().opcode_of(instruction), scalar, operands);
+  return code.compute(editor.outline().opcode_of(instruction), scalar, operands);
 }
 
 }  // namespace spvhunt

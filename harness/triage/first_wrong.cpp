@@ -6,6 +6,7 @@
 #include "oracles/tools/assembly.h"
 #include "spirv/module/operands.h"
 #include "spirv/module/outline.h"
+#include "spirv/semantics/floats/format.h"
 #include "spirv/semantics/integer.h"
 
 namespace spvhunt {
@@ -20,11 +21,15 @@ std::string value_text(Type type, const std::vector<uint64_t>& leaves) {
   for_each_leaf(type, 0, [&](Type leaf, uint32_t /*offset*/) {
     const Int value{leaves[parts.size()], leaf->width};
     parts.push_back(leaf->is_boolean() ? (value.bits != 0 ? "true" : "false")
-                    : leaf->is_signed  ? std::to_string(value.as_signed())
-                                       : std::to_string(value.bits));
+                    : leaf->is_float()
+                        ? fmt::format("{:.9g}", decode_float(value.bits, leaf->width))
+                    : leaf->is_signed ? std::to_string(value.as_signed())
+                                      : std::to_string(value.bits));
   });
   return type->is_scalar() ? parts[0] : fmt::format("({})", fmt::join(parts, ", "));
 }
+
+uint32_t watched_width(Type type) { return type->is_float() ? 32 : type->width; }
 
 WrongInstruction explain(const Subject& subject, uint32_t shader, size_t position) {
   const Module& module = subject.test.shaders[shader].module;
@@ -35,7 +40,8 @@ WrongInstruction explain(const Subject& subject, uint32_t shader, size_t positio
     const auto& values = subject.outcome.traces[shader].values;
     const auto seen = values.find(id);
     const Type type = types[outline.type_id_of(id)];
-    if (seen == values.end() || !is_discrete(type)) return "";
+    if (seen == values.end() || !is_data(type) || (seen->second.poison && !is_discrete(type)))
+      return "";
     return value_text(type, seen->second.first) + (seen->second.varies ? " the first time" : "");
   };
   const Instruction& instruction = module.instructions[position];
@@ -69,7 +75,7 @@ std::optional<WrongInstruction> find_first_wrong(Runner& runner, const Failure& 
     const Probe::Watch* watch = probe->watch_at(each);
     return watch != nullptr && each.word * 4 < std::ssize(probe->test.buffers[each.buffer].bytes) &&
            ((each.expected ^ each.actual) &
-            low_bits(types[outline.type_id_of(watch->id)]->width)) != 0;
+            low_bits(watched_width(types[outline.type_id_of(watch->id)]))) != 0;
   };
   const Difference* first = nullptr;
   for (const Difference& each : probed.wrong)
@@ -83,12 +89,13 @@ std::optional<WrongInstruction> find_first_wrong(Runner& runner, const Failure& 
   WrongInstruction wrong = explain(subject, 0, outline.position_of(watch.id));
   const auto text_of = [&](uint32_t bits) {
     const std::string part =
-        type->width == 64
+        type->is_float() ? fmt::format("{:.9g}", decode_float(bits, 32))
+        : type->width == 64
             ? fmt::format("{:#010x} in the {} half", bits, watch.shift != 0 ? "upper" : "lower")
             : value_text(type->scalar(), {bits & low_bits(type->width)});
     return type->is_vector() ? fmt::format("{} in component {}", part, watch.component) : part;
   };
-  wrong.expected = text_of(first->expected);
+  wrong.expected = first->allowed.width != 0 ? to_string(first->allowed) : text_of(first->expected);
   wrong.actual = text_of(first->actual);
   return wrong;
 }

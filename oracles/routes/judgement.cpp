@@ -18,7 +18,7 @@ bool may_agree(const ExpectedBuffer& expected, uint32_t offset, const FloatRange
     return std::isnan(range.low)
                ? std::isnan(wanted->second.low)
                : range.low <= wanted->second.high && range.high >= wanted->second.low;
-  return range.admits(bits_at(expected.bytes, offset, range.width)) ||
+  return range.admits(load_bits(expected.bytes, offset, range.width)) ||
          std::ranges::any_of(std::span(expected.states).subspan(offset, range.width / 8),
                              [](ByteState each) { return each != ByteState::Exact; });
 }

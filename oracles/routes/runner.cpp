@@ -193,11 +193,14 @@ Judgement Runner::finish(const Target& last, const Case& test, const Outcome& re
 
 Judgement Runner::run_once(const Route& route, const Case& test, const Outcome& reference) {
   std::optional<Case> current;
+  std::shared_ptr<const Outcome> of_current;
+  const auto expected = [&]() -> const Outcome& { return of_current ? *of_current : reference; };
   std::vector<Artifact> artifacts;
   Judgement judgement;
   size_t stage = 0;
   for (; stage + 1 < route.stages.size(); ++stage) {
-    const Translation& step = translate(*route.stages[stage], current ? *current : test, reference);
+    const Translation& step =
+        translate(*route.stages[stage], current ? *current : test, expected());
     for (const auto& [name, contents] : step.judgement.artifacts)
       artifacts.push_back({fmt::format("{}-{}", stage + 1, name), contents});
     if (step.judgement.verdict != Verdict::Pass) {
@@ -205,9 +208,10 @@ Judgement Runner::run_once(const Route& route, const Case& test, const Outcome& 
       break;
     }
     current = step.output;
+    if (step.judgement.outcome) of_current = step.judgement.outcome;
   }
   if (judgement.verdict == Verdict::Pass)
-    judgement = finish(route.last(), current ? *current : test, reference);
+    judgement = finish(route.last(), current ? *current : test, expected());
   judgement.artifacts = std::move(artifacts);
   judgement.blamed_stage = stage;
   if (judgement.failed()) judgement.blamed_input = std::move(current);

@@ -43,6 +43,9 @@ const std::map<Capability, std::string>& feature_table() {
       {Capability::VariablePointers, "variablePointers"},
       {Capability::VulkanMemoryModel, "vulkanMemoryModel"},
       {Capability::VulkanMemoryModelDeviceScope, "vulkanMemoryModelDeviceScope"},
+      {Capability::PhysicalStorageBufferAddresses, "bufferDeviceAddress"},
+      {Capability::ExpectAssumeKHR, "shaderExpectAssume"},
+      {Capability::ShaderClockKHR, "shaderSubgroupClock"},
       {Capability::DotProduct, "shaderIntegerDotProduct"},
       {Capability::DotProductInputAll, "shaderIntegerDotProduct"},
       {Capability::DotProductInput4x8Bit, "shaderIntegerDotProduct"},
@@ -118,6 +121,10 @@ std::optional<std::string> beyond_device(const Target& target, const Case& test)
   return std::nullopt;
 }
 
+bool is_early_cross(const Target& target) {
+  return target.role == Role::Cross && target.version < "1.4";
+}
+
 // Where the language has no way to say it, SPIRV-Cross makes no claim.
 std::optional<std::string> beyond_glsl(const Module& module) {
   if (contains(capabilities_of(module), Capability::VariablePointersStorageBuffer) ||
@@ -136,6 +143,8 @@ std::optional<std::string> beyond_glsl(const Module& module) {
 
 DeviceFeatures needed_features(const Case& test) {
   DeviceFeatures features = test.features;
+  for (const Buffer& buffer : test.buffers)
+    if (!buffer.addresses.empty()) features.insert("bufferDeviceAddress");
   for (const Shader& shader : test.shaders) {
     for (const Capability capability : capabilities_of(shader.module))
       if (const auto row = feature_table().find(capability);
@@ -151,16 +160,21 @@ DeviceFeatures needed_features(const Case& test) {
 
 std::optional<std::string> why_unsupported(const Target& target, const Case& test) {
   if (target.role == Role::Driver) return beyond_device(target, test);
-  for (const Shader& shader : test.shaders)
-    if (target.role == Role::Cross)
-      if (auto reason = beyond_glsl(shader.module)) return reason;
+  if (target.role != Role::Cross) return std::nullopt;
+  for (const Shader& shader : test.shaders) {
+    if (auto reason = beyond_glsl(shader.module)) return reason;
+    for (const Capability each : capabilities_of(shader.module))
+      if (is_early_cross(target) &&
+          (each == Capability::DotProduct || each == Capability::ExpectAssumeKHR))
+        return "it came before the capability " + name_of("Capability", word(each));
+  }
   return std::nullopt;
 }
 
 bool declines_feature(const Target& target, std::string_view message) {
-  constexpr std::string_view phrases[] = {"not supported",  "does not support",
-                                          "Unsupported",    "unsupported",
-                                          "only supported", "cannot be expressed"};
+  constexpr std::string_view phrases[] = {
+      "not supported",  "does not support",    "Unsupported",  "unsupported",
+      "only supported", "cannot be expressed", "Unimplemented"};
   return target.role == Role::Cross && std::ranges::any_of(phrases, [&](std::string_view phrase) {
            return message.find(phrase) != message.npos;
          });
@@ -172,6 +186,9 @@ Profile within(const Target& target, Profile profile) {
          {Feature::Aliasing, Feature::BufferPointers, Feature::VariablePointers,
           Feature::SignedZero, Feature::RoundEven, Feature::RoundToZero, Feature::KeepDenormals16,
           Feature::KeepDenormals32, Feature::FlushDenormals})
+      profile.features.set(each, false);
+  if (is_early_cross(target))
+    for (const Feature each : {Feature::DotProducts, Feature::Assumptions})
       profile.features.set(each, false);
   if (target.role != Role::Driver) return profile;
   return {profile.features & Features::offered_by(target.device.features),

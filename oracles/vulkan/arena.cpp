@@ -32,15 +32,19 @@ void Arena::reserve(size_t size) {
   vkDestroyBuffer(device_.handle, std::exchange(buffer_, VK_NULL_HANDLE), nullptr);
   vkFreeMemory(device_.handle, std::exchange(memory_, VK_NULL_HANDLE), nullptr);
 
-  const VkBufferCreateInfo info{
+  VkBufferCreateInfo info{
       .sType = VK_STRUCTURE_TYPE_BUFFER_CREATE_INFO,
       .size = size,
       .usage = VK_BUFFER_USAGE_STORAGE_BUFFER_BIT | VK_BUFFER_USAGE_UNIFORM_BUFFER_BIT};
+  if (device_.has_addresses) info.usage |= VK_BUFFER_USAGE_SHADER_DEVICE_ADDRESS_BIT;
   check(vkCreateBuffer(device_.handle, &info, nullptr, &buffer_), "vkCreateBuffer");
   VkMemoryRequirements needs;
   vkGetBufferMemoryRequirements(device_.handle, buffer_, &needs);
+  const VkMemoryAllocateFlagsInfo flags{.sType = VK_STRUCTURE_TYPE_MEMORY_ALLOCATE_FLAGS_INFO,
+                                        .flags = VK_MEMORY_ALLOCATE_DEVICE_ADDRESS_BIT};
   const VkMemoryAllocateInfo allocation{
       .sType = VK_STRUCTURE_TYPE_MEMORY_ALLOCATE_INFO,
+      .pNext = device_.has_addresses ? &flags : nullptr,
       .allocationSize = needs.size,
       .memoryTypeIndex = host_memory_type(device_.physical, needs.memoryTypeBits)};
   check(vkAllocateMemory(device_.handle, &allocation, nullptr, &memory_), "vkAllocateMemory");
@@ -48,6 +52,9 @@ void Arena::reserve(size_t size) {
   void* data = nullptr;
   check(vkMapMemory(device_.handle, memory_, 0, VK_WHOLE_SIZE, 0, &data), "vkMapMemory");
   mapped_ = {static_cast<uint8_t*>(data), size};
+  const VkBufferDeviceAddressInfo whole{.sType = VK_STRUCTURE_TYPE_BUFFER_DEVICE_ADDRESS_INFO,
+                                        .buffer = buffer_};
+  if (device_.has_addresses) address_ = vkGetBufferDeviceAddress(device_.handle, &whole);
 }
 
 void Arena::fill(const std::vector<Buffer>& buffers) {
@@ -56,8 +63,12 @@ void Arena::fill(const std::vector<Buffer>& buffers) {
     starts_.push_back(starts_.back() + round_up(size32(buffer.bytes), guard_size) + guard_size);
   reserve(starts_.back());
   std::ranges::fill(mapped_.first(starts_.back()), guard_byte);
-  for (size_t i = 0; i < buffers.size(); ++i)
+  for (size_t i = 0; i < buffers.size(); ++i) {
     std::ranges::copy(buffers[i].bytes, &mapped_[starts_[i]]);
+    for (const uint32_t offset : buffers[i].addresses)
+      store_bits(mapped_, starts_[i] + offset, 64,
+                 address_ + starts_[i] + load_bits(buffers[i].bytes, offset, 64));
+  }
 }
 
 Finished Arena::read(const std::vector<Buffer>& buffers) const {

@@ -22,6 +22,7 @@ class Arena {
   VkBuffer buffer_ = VK_NULL_HANDLE;
   VkDeviceMemory memory_ = VK_NULL_HANDLE;
   std::span<uint8_t> mapped_;
+  VkDeviceAddress address_ = 0;
   // Each buffer's offset, and then where another would start.
   std::vector<size_t> starts_;
 };

@@ -4,6 +4,7 @@
 
 #include "oracles/targets/version_number.h"
 #include "oracles/vulkan/device.h"
+#include "oracles/vulkan/extensions.h"
 
 namespace spvhunt {
 namespace {
@@ -103,12 +104,35 @@ FeatureChain::FeatureChain(VkPhysicalDevice device) {
   KEEP(v12, scalarBlockLayout);
   KEEP(v12, uniformBufferStandardLayout);
   KEEP(v12, shaderSubgroupExtendedTypes);
+  KEEP(v12, bufferDeviceAddress);
   KEEP(v12, vulkanMemoryModel);
   KEEP(v12, vulkanMemoryModelDeviceScope);
   KEEP(v13, shaderIntegerDotProduct);
   KEEP(v13, shaderZeroInitializeWorkgroupMemory);
   KEEP(v13, maintenance4);
 #undef KEEP
+  add_extensions(device);
+}
+
+void FeatureChain::add_extensions(VkPhysicalDevice device) {
+  uint32_t count = 0;
+  vkEnumerateDeviceExtensionProperties(device, nullptr, &count, nullptr);
+  std::vector<VkExtensionProperties> offered(count);
+  vkEnumerateDeviceExtensionProperties(device, nullptr, &count, offered.data());
+  for (const ExtensionFeature& feature : extension_features) {
+    if (std::ranges::none_of(offered, [&](const VkExtensionProperties& each) {
+          return std::string_view(each.extensionName) == feature.extension;
+        }))
+      continue;
+    ExtensionStructure& structure =
+        structures_.emplace_back(ExtensionStructure{feature.structure_type});
+    VkPhysicalDeviceFeatures2 query{VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_FEATURES_2, &structure};
+    vkGetPhysicalDeviceFeatures2(device, &query);
+    if (structure.members[0] == VK_FALSE) continue;
+    structure.next = std::exchange(head_.pNext, &structure);
+    extensions_.push_back(feature.extension);
+    names_.insert(feature.name);
+  }
 }
 
 std::optional<DeviceInfo> describe(VkPhysicalDevice device) {

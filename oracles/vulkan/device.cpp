@@ -90,7 +90,10 @@ Device::Device(VkPhysicalDevice of) : physical(of) {
   const VkDeviceCreateInfo info{.sType = VK_STRUCTURE_TYPE_DEVICE_CREATE_INFO,
                                 .pNext = features.head(),
                                 .queueCreateInfoCount = 1,
-                                .pQueueCreateInfos = &queue_info};
+                                .pQueueCreateInfos = &queue_info,
+                                .enabledExtensionCount = size32(features.extensions()),
+                                .ppEnabledExtensionNames = features.extensions().data()};
+  has_addresses = features.names().contains("bufferDeviceAddress");
   check(vkCreateDevice(physical, &info, nullptr, &handle), "vkCreateDevice");
   volkLoadDevice(handle);
   vkGetDeviceQueue(handle, family, 0, &queue);

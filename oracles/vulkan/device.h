@@ -2,6 +2,7 @@
 
 #include <volk.h>
 
+#include <list>
 #include <stdexcept>
 
 #include "oracles/worker/protocol.h"
@@ -43,6 +44,7 @@ struct Device {
   VkCommandPool command_pool = VK_NULL_HANDLE;
   VkCommandBuffer commands = VK_NULL_HANDLE;
   VkFence fence = VK_NULL_HANDLE;
+  bool has_addresses = false;
 };
 
 // Nothing for a device older than Vulkan 1.1.
@@ -57,12 +59,22 @@ class FeatureChain {
 
   const VkPhysicalDeviceFeatures2* head() const { return &head_; }
   const DeviceFeatures& names() const { return names_; }
+  const std::vector<const char*>& extensions() const { return extensions_; }
 
  private:
+  struct ExtensionStructure {
+    uint32_t type;
+    void* next = nullptr;
+    VkBool32 members[2] = {};
+  };
+
+  void add_extensions(VkPhysicalDevice device);
   VkPhysicalDeviceFeatures2 head_{VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_FEATURES_2};
   VkPhysicalDeviceVulkan11Features v11_{VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_1_FEATURES};
   VkPhysicalDeviceVulkan12Features v12_{VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_2_FEATURES};
   VkPhysicalDeviceVulkan13Features v13_{VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_3_FEATURES};
+  std::list<ExtensionStructure> structures_;
+  std::vector<const char*> extensions_;
   DeviceFeatures names_;
 };
 

@@ -24,13 +24,14 @@ namespace spvhunt {
   }
 
 SPVHUNT_FIELDS(Slot, set, binding)
-SPVHUNT_FIELDS(Buffer, name, bytes)
+SPVHUNT_FIELDS(Buffer, name, bytes, addresses)
 SPVHUNT_FIELDS(Shader, name, module)
 SPVHUNT_FIELDS(Binding, slot, kind, buffer, element, offset, range)
 SPVHUNT_FIELDS(Pipeline, shader, entry, bindings, specialization, push_constants)
 SPVHUNT_FIELDS(Dispatch, pipeline, groups)
 SPVHUNT_FIELDS(Case, buffers, shaders, pipelines, steps, features, opt_passes, prelude, history)
-SPVHUNT_FIELDS(Difference, buffer, at, expected, actual)
+SPVHUNT_FIELDS(FloatRange, width, low, high)
+SPVHUNT_FIELDS(Difference, buffer, at, expected, actual, allowed)
 SPVHUNT_FIELDS(DeviceLimits, size, count, invocations, push, sets, storage_buffers, uniform_buffers,
                storage_range, uniform_range, alignment)
 SPVHUNT_FIELDS(DeviceInfo, index, driver, version, description, hardware, spirv, features, limits)

@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <cmath>
+
 #include "oracles/targets/support.h"
 #include "oracles/tools/assembly.h"
 #include "reports/reproducers/expected.h"
@@ -9,6 +11,7 @@
 #include "reports/text/template.h"
 #include "spirv/case/reflection.h"
 #include "spirv/module/binary.h"
+#include "spirv/semantics/floats/format.h"
 
 namespace spvhunt {
 namespace {
@@ -75,7 +78,7 @@ Fields shader_fields(const Module& module, size_t index) {
           {"code", as_text ? text : lines_of({bytes.begin(), bytes.end()}, "{:#04x}")}};
 }
 
-// The only place that judges a value: one line for each run of checked values.
+// One line for each run of checked values.
 FieldList expect_lines(const Words& expected, const Words& masks, size_t value_bytes) {
   FieldList lines;
   for (size_t first = 0; first < masks.size();) {
@@ -89,7 +92,52 @@ FieldList expect_lines(const Words& expected, const Words& masks, size_t value_b
   return lines;
 }
 
+// Floats of one sign are in the order of their bits, so those can be bounded as integers.
+// Nothing for a range that holds zero, or that is not of a 32-bit float.
+std::optional<std::pair<uint64_t, uint64_t>> range_of_bits(const FloatRange& range) {
+  if (range.width != 32 || !(range.low > 0 || range.high < 0)) return std::nullopt;
+  const uint64_t low = encode_float(round_to(range.low, float_format(32), Direction::Up), 32);
+  const uint64_t high = encode_float(round_to(range.high, float_format(32), Direction::Down), 32);
+  return std::pair(std::min(low, high), std::max(low, high));
+}
+
+// For ranges that only floats can state. Nothing when the buffer's words are not all floats.
+std::optional<Fields> float_buffer_fields(const Case& test, const Outcome& reference,
+                                          size_t index) {
+  const Bytes& initial = test.buffers[index].bytes;
+  const ExpectedBuffer& expected = reference.buffers[index];
+  FieldList data;
+  FieldList expectations;
+  for (uint32_t at = 0; at < initial.size(); at += 4) {
+    if (at + 4 > initial.size()) return std::nullopt;
+    const double start = decode_float(load_bits(initial, at, 32), 32);
+    if (!std::isfinite(start)) return std::nullopt;
+    data.emplace_back(fmt::format(" {:.9e}", start));
+    FloatRange range;
+    if (const std::optional<uint32_t> bits = expected.word_at(at / 4))
+      range = {32, decode_float(*bits, 32), decode_float(*bits, 32)};
+    else if (expected.ranges.contains(at))
+      range = expected.ranges.at(at);
+    else
+      continue;
+    if (range.width != 32 || !std::isfinite(range.low) || !std::isfinite(range.high))
+      return std::nullopt;
+    // Nine digits tell floats apart, but do not say them exactly.
+    expectations.emplace_back(
+        fmt::format("IDX {} GE {:.9e}", at, range.low - std::abs(range.low) * 1e-8));
+    expectations.emplace_back(
+        fmt::format("IDX {} LE {:.9e}", at, range.high + std::abs(range.high) * 1e-8));
+  }
+  return Fields{{"index", std::to_string(index)},
+                {"type", "float"},
+                {"data", data},
+                {"expectations", expectations}};
+}
+
 Fields buffer_fields(const Case& test, const Outcome& reference, size_t index) {
+  const std::map<uint32_t, FloatRange> floats = checked_floats(reference, index);
+  if (std::ranges::any_of(floats, [](const auto& each) { return !range_of_bits(each.second); }))
+    if (std::optional<Fields> fields = float_buffer_fields(test, reference, index)) return *fields;
   const Bytes mask = checked_bits(test, reference, index);
   // EXPECT takes whole values, so a word that is only partly checked makes it a buffer of bytes.
   const bool in_words =
@@ -99,13 +147,19 @@ Fields buffer_fields(const Case& test, const Outcome& reference, size_t index) {
   const auto values = [&](const Bytes& bytes) {
     return in_words ? to_words(bytes) : Words(bytes.begin(), bytes.end());
   };
-  return {
-      {"index", std::to_string(index)},
-      {"type", in_words ? "uint32" : "uint8"},
-      {"data", lines_of(values(test.buffers[index].bytes), "{}")},
-      {"expectations", contains(mask, 0xff) ? expect_lines(values(reference.buffers[index].bytes),
-                                                           values(mask), in_words ? 4 : 1)
-                                            : FieldList()}};
+  FieldList expectations;
+  if (contains(mask, 0xff))
+    expectations =
+        expect_lines(values(reference.buffers[index].bytes), values(mask), in_words ? 4 : 1);
+  for (const auto& [offset, range] : floats)
+    if (const auto bits = range_of_bits(range); bits && in_words) {
+      expectations.emplace_back(fmt::format("IDX {} GE {}", offset, bits->first));
+      expectations.emplace_back(fmt::format("IDX {} LE {}", offset, bits->second));
+    }
+  return {{"index", std::to_string(index)},
+          {"type", in_words ? "uint32" : "uint8"},
+          {"data", lines_of(values(test.buffers[index].bytes), "{}")},
+          {"expectations", expectations}};
 }
 
 std::string bind_line(const Case& test, const Pipeline& pipeline, const Binding& first) {

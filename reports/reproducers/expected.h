@@ -15,4 +15,10 @@ inline Bytes checked_bits(const Case& test, const Outcome& reference, size_t buf
   return mask;
 }
 
+// The floats that must lie in a range, by their first byte.
+inline std::map<uint32_t, FloatRange> checked_floats(const Outcome& reference, size_t buffer) {
+  if (reference.status != Status::Defined) return {};
+  return reference.buffers[buffer].ranges;
+}
+
 }  // namespace spvhunt

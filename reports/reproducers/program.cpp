@@ -2,7 +2,10 @@
 
 #include <fmt/format.h>
 
+#include <cmath>
+
 #include "oracles/targets/support.h"
+#include "oracles/vulkan/extensions.h"
 #include "reports/reproducers/expected.h"
 #include "reports/text/template.h"
 #include "reports/text/terminal.h"
@@ -32,11 +35,22 @@ std::string string_literal(std::string_view text) {
   return literal + "\"";
 }
 
+std::string real_literal(double value) {
+  if (std::isnan(value)) return "NAN";
+  return std::isinf(value) ? value < 0 ? "-HUGE_VAL" : "HUGE_VAL" : fmt::format("{:#}", value);
+}
+
 Fields buffer_fields(const Case& test, const Outcome& reference, uint32_t index) {
   const Bytes& initial = test.buffers[index].bytes;
   const Bytes mask = checked_bits(test, reference, index);
   const bool is_checked = contains(mask, 0xff);
-  return {{"label", string_literal(buffer_label(test, index))},
+  FieldList floats;
+  for (const auto& [offset, range] : checked_floats(reference, index))
+    floats.emplace_back(fmt::format("{{{}, {}, {}, {}}}", offset, range.width,
+                                    real_literal(range.low), real_literal(range.high)));
+  return {{"floats", floats},
+          {"addresses", word_list(test.buffers[index].addresses)},
+          {"label", string_literal(buffer_label(test, index))},
           {"size", std::to_string(initial.size())},
           {"initial", word_list(to_words(initial))},
           {"expected", word_list(is_checked ? to_words(reference.buffers[index].bytes) : Words())},
@@ -90,20 +104,35 @@ std::string reproducer_program(const std::string& title, const Case& test,
     cases.emplace_back(case_fields(earlier, {.status = Status::Unsupported}));
   cases.emplace_back(case_fields(test, reference));
 
+  DeviceFeatures needed = needed_features(test);
+  FieldList extensions;
+  for (const ExtensionFeature& each : extension_features)
+    if (needed.erase(each.name) != 0)
+      extensions.emplace_back(Fields{{"extension", std::string(each.extension)},
+                                     {"type", std::to_string(each.structure_type)}});
   FieldList features;
   // The names come from a case file, and go into code.
-  for (const std::string& name : needed_features(test))
+  for (const std::string& name : needed)
     if (std::ranges::all_of(name, [](unsigned char each) { return std::isalnum(each) != 0; }))
       features.emplace_back(name);
   return render("reproducer.cpp", {{"title", title},
                                    {"cases", cases},
                                    {"features", features},
+                                   {"extensions", extensions},
+                                   {"has_addresses", needed.contains("bufferDeviceAddress")},
                                    {"vulkan_minor", std::to_string(vulkan_minor_for(test))}});
 }
 
 uint32_t vulkan_minor_for(const Case& test) {
   Version newest = Version::V1_0;
   for (const Shader& shader : test.shaders) newest = std::max(newest, shader.module.version);
+  // Devices of these versions take them without an extension.
+  for (const Shader& shader : test.shaders)
+    for (const Instruction& each : shader.module.instructions) {
+      const std::string name = each.op == Op::OpExtension ? string_at(each, 0) : "";
+      if (name == "SPV_KHR_non_semantic_info") newest = Version::V1_6;
+      if (name == "SPV_KHR_float_controls") newest = std::max(newest, Version::V1_5);
+    }
   return newest <= Version::V1_3 ? 1 : newest <= Version::V1_5 ? 2 : 3;
 }
 

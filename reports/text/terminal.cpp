@@ -6,6 +6,8 @@
 
 #include "oracles/worker/stack.h"
 
+#include "spirv/semantics/floats/format.h"
+
 namespace spvhunt {
 namespace {
 
@@ -16,6 +18,10 @@ constexpr size_t most_lines = 12;
 std::string difference_line(const Case& test, const Difference& wrong) {
   const bool outside =
       wrong.word < 0 || wrong.word * 4 >= std::ssize(test.buffers[wrong.buffer].bytes);
+  if (wrong.allowed.width != 0)
+    return fmt::format("  {} word {}: expected {}, actual {:.9g} ({:#010x})\n",
+                       printable(buffer_label(test, wrong.buffer)), wrong.word,
+                       to_string(wrong.allowed), decode_float(wrong.actual, 32), wrong.actual);
   return fmt::format("  {} word {}{}: expected {} ({:#010x}), actual {} ({:#010x})\n",
                      printable(buffer_label(test, wrong.buffer)), wrong.word,
                      outside ? ", outside the buffer" : "", wrong.expected, wrong.expected,

@@ -200,6 +200,23 @@ Type Assembler::block_type(StorageClass storage, Decoration kind, List<Type> mem
   return type;
 }
 
+Type Assembler::linked_block(List<Type> members, Packing packing) {
+  constexpr StorageClass storage = StorageClass::PhysicalStorageBuffer;
+  declare(Op::OpMemoryModel, {},
+          {spv::AddressingModel::PhysicalStorageBuffer64, spv::MemoryModel::GLSL450});
+  // It points at void until there is a block.
+  Instruction pointer{Op::OpTypePointer, 0, fresh_id(), {word(storage), void_type()->id}};
+  append({Op::OpTypeForwardPointer, 0, 0, {pointer.result, word(storage)}});
+  std::vector<Type> all{types_.add(pointer)};
+  all.insert(all.end(), members.begin(), members.end());
+  const Type block =
+      block_type(StorageClass::StorageBuffer, Decoration::Block, all, Access::ReadWrite, packing);
+  pointer.operands[1] = block->id;
+  append(pointer);
+  decorate(all[0], Decoration::ArrayStride, {round_up(static_cast<uint32_t>(block->extent()), 16)});
+  return types_.add(pointer);
+}
+
 Pointer Assembler::buffer(Slot slot, StorageClass storage, Type block, uint32_t descriptors,
                           Access access) {
   Pointer pointer = variable(storage, descriptors == 0 ? block : array(block, descriptors));

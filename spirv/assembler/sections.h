@@ -53,8 +53,6 @@ inline void expect(bool holds, const char* rule) {
   if (!holds) throw AssemblyError(rule);
 }
 
-void append_literal(Operands& operands, Type type, uint64_t bits);
-
 // The rule shared by OpConstantComposite and OpCompositeConstruct.
 bool are_parts_of(Type whole, List<Value> parts);
 

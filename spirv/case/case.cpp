@@ -29,10 +29,26 @@ void check_bindings(const Case& test, const Pipeline& pipeline) {
 
 }  // namespace
 
+uint64_t load_bits(std::span<const uint8_t> bytes, size_t offset, uint32_t width) {
+  uint64_t bits = 0;
+  for (uint32_t i = 0; i < width / 8; ++i) bits |= uint64_t{bytes[offset + i]} << (8 * i);
+  return bits;
+}
+
+void store_bits(std::span<uint8_t> bytes, size_t offset, uint32_t width, uint64_t bits) {
+  for (uint32_t i = 0; i < width / 8; ++i)
+    bytes[offset + i] = static_cast<uint8_t>(bits >> (8 * i));
+}
+
 std::string to_string(Slot slot) { return fmt::format("{}:{}", slot.set, slot.binding); }
 
 void check_references(const Case& test) {
   check(!test.steps.empty(), "the case has no step");
+  for (const Buffer& buffer : test.buffers)
+    for (const size_t offset : buffer.addresses)
+      check(offset % 8 == 0 && offset + 8 <= buffer.bytes.size() &&
+                load_bits(buffer.bytes, offset, 64) < buffer.bytes.size(),
+            "an address is misaligned, or lies or leads outside its buffer");
   for (const Step& step : test.steps)
     check(std::get<Dispatch>(step).pipeline < test.pipelines.size(), "a step names no pipeline");
   for (const Pipeline& pipeline : test.pipelines) {
@@ -76,7 +92,10 @@ size_t count_inside_functions(const Case& test) {
 uint64_t digest(const Case& test) {
   uint64_t sum = 0;
   const auto mix = [&](const auto& items) { sum = digest(std::as_bytes(std::span(items)), sum); };
-  for (const Buffer& buffer : test.buffers) mix(buffer.bytes);
+  for (const Buffer& buffer : test.buffers) {
+    mix(buffer.bytes);
+    if (!buffer.addresses.empty()) mix(buffer.addresses);
+  }
   for (const Shader& shader : test.shaders) mix(write_module(shader.module));
   for (const Pipeline& pipeline : test.pipelines) {
     mix(pipeline.entry);

@@ -13,6 +13,8 @@ namespace spvhunt {
 struct Buffer {
   std::string name;
   Bytes bytes;
+  // Where it holds device addresses of places in itself. `bytes` has each as a 64-bit offset.
+  std::vector<uint32_t> addresses;
 
   bool operator==(const Buffer&) const = default;
 };
@@ -80,6 +82,10 @@ struct Case {
 
   bool operator==(const Case&) const = default;
 };
+
+// The little-endian number of that many bits that starts at `offset`.
+uint64_t load_bits(std::span<const uint8_t> bytes, size_t offset, uint32_t width);
+void store_bits(std::span<uint8_t> bytes, size_t offset, uint32_t width, uint64_t bits);
 
 // "0:1".
 std::string to_string(Slot slot);

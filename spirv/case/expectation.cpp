@@ -1,5 +1,7 @@
 #include "spirv/case/expectation.h"
 
+#include <fmt/core.h>
+
 #include <cmath>
 
 #include "spirv/semantics/floats/format.h"
@@ -11,10 +13,10 @@ bool FloatRange::admits(uint64_t bits) const {
   return std::isnan(low) ? std::isnan(value) : value >= low && value <= high;
 }
 
-uint64_t bits_at(std::span<const uint8_t> bytes, size_t offset, uint32_t width) {
-  uint64_t bits = 0;
-  for (uint32_t i = 0; i < width / 8; ++i) bits |= uint64_t{bytes[offset + i]} << (8 * i);
-  return bits;
+std::string to_string(const FloatRange& range) {
+  if (std::isnan(range.low)) return "a NaN";
+  if (range.low == 0 && range.high == 0) return "0 of either sign";
+  return fmt::format("{:.9g} to {:.9g}", range.low, range.high);
 }
 
 std::optional<uint32_t> ExpectedBuffer::word_at(size_t index) const {
@@ -34,7 +36,7 @@ std::vector<Difference> compare(const Expectation& expected, std::span<const Byt
     // A float outside its range is shown against the value that stands for the range.
     std::vector<ByteState> states = expected[buffer].states;
     for (const auto& [offset, range] : expected[buffer].ranges)
-      if (!range.admits(bits_at(actual[buffer], offset, range.width)))
+      if (!range.admits(load_bits(actual[buffer], offset, range.width)))
         std::fill_n(states.begin() + offset, range.width / 8, ByteState::Exact);
     for (size_t first = 0; first < bytes.size(); first += 4) {
       Difference each{buffer, static_cast<int64_t>(first / 4), 0, 0};
@@ -43,7 +45,11 @@ std::vector<Difference> compare(const Expectation& expected, std::span<const Byt
         each.expected |= uint32_t{bytes[i]} << (i % 4 * 8);
         each.actual |= uint32_t{actual[buffer].at(i)} << (i % 4 * 8);
       }
-      if (each.expected != each.actual) differences.push_back(each);
+      if (each.expected == each.actual) continue;
+      const auto range = expected[buffer].ranges.find(static_cast<uint32_t>(first));
+      if (range != expected[buffer].ranges.end() && range->second.width == 32)
+        each.allowed = range->second;
+      differences.push_back(each);
     }
   }
   return differences;

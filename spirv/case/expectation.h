@@ -13,20 +13,22 @@ enum class ByteState : uint8_t {
   Padding,  // between the members of an aggregate that was stored whole
   Open,     // a proper value, on which implementations may differ
   Bounded,  // part of a float that has a range
+  Address,  // part of a device address, which is shown as an offset into its buffer
 };
 
 // What a float may be, both ends included. Zeros of either sign are equal.
 struct FloatRange {
-  uint32_t width;
+  uint32_t width = 0;
   // Both are NaN when any NaN is expected.
-  double low;
-  double high;
+  double low = 0;
+  double high = 0;
 
   bool admits(uint64_t bits) const;
+  bool operator==(const FloatRange&) const = default;
 };
 
-// The number that starts at `offset`.
-uint64_t bits_at(std::span<const uint8_t> bytes, size_t offset, uint32_t width);
+// "0.5 to 0.50001", "0 of either sign", "a NaN".
+std::string to_string(const FloatRange& range);
 
 struct ExpectedBuffer {
   // Where they are not exact, one of the values that are allowed.
@@ -47,6 +49,8 @@ struct Difference {
   int64_t word;
   uint32_t expected;
   uint32_t actual;
+  // Of a 32-bit float that fills the word; otherwise its width is 0.
+  FloatRange allowed;
 
   bool operator==(const Difference&) const = default;
 };

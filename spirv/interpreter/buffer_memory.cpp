@@ -48,7 +48,14 @@ BufferMemory::BufferMemory(const Case& test, const Pipeline& pipeline, Outcome& 
       outcome_(outcome),
       push_constants_{pipeline.push_constants,
                       std::vector(pipeline.push_constants.size(), ByteState::Exact)},
-      touches_(test.buffers.size() + 1) {}
+      touches_(test.buffers.size() + 1) {
+  for (uint32_t i = 0; i < test.buffers.size(); ++i) {
+    const Buffer& buffer = test.buffers[i];
+    // Device addresses may alias each other, but no variable.
+    views_.push_back({i, 0, size32(buffer.bytes), 0, several - 1, !buffer.addresses.empty()});
+    if (!buffer.addresses.empty()) touches_[i].resize(buffer.bytes.size());
+  }
+}
 
 Address BufferMemory::bind(const Program& program, const GlobalVariable& variable) {
   const Address first{size32(views_), 0};
@@ -156,8 +163,22 @@ ByteState BufferMemory::remember(Machine& machine, const View& view, uint32_t of
   return ByteState::Bounded;
 }
 
+void BufferMemory::load_address(Machine& machine, Lane lane, Address from, Register to) {
+  const View& view = checked_view(from, 8, lane);
+  const ExpectedBuffer& contents = contents_of(view);
+  const uint32_t offset = view.offset + from.offset;
+  touch(machine, lane, view, offset, 8, false);
+  if (offset % 8 != 0 ||
+      std::ranges::count(std::span(contents.states).subspan(offset, 8), ByteState::Address) != 8)
+    unsupported("a device address that the case does not declare");
+  const auto target = static_cast<uint32_t>(load_bits(contents.bytes, offset, 64));
+  machine.set(to.first, lane, Address{view.buffer + 1, target}.bits());
+  if (machine.record)
+    std::fill_n(outcome_.buffer_traces[view.buffer].read.begin() + offset, 8, true);
+}
+
 void BufferMemory::load(Machine& machine, Lane lane, Address from, Register to) {
-  if (to.type->is_pointer()) unsupported("physical pointers");
+  if (to.type->is_pointer()) return load_address(machine, lane, from, to);
   const View& view = checked_view(from, to.type->extent(0, from.layout), lane);
   const ExpectedBuffer& contents = contents_of(view);
   Cell cell = to.first;
@@ -183,7 +204,6 @@ void BufferMemory::load(Machine& machine, Lane lane, Address from, Register to) 
 
 void BufferMemory::store(Machine& machine, Lane lane, Address to, Register from,
                          const Instruction& source) {
-  if (from.type->is_pointer()) unsupported("physical pointers");
   const uint64_t extent = from.type->extent(0, to.layout);
   const View& view = checked_view(to, extent, lane);
   if (!view.writable) throw Halt{true, "the buffer is read-only", lane};
@@ -203,6 +223,14 @@ void BufferMemory::store(Machine& machine, Lane lane, Address to, Register from,
   if (with_padding) {
     claim(start, extent);
     std::fill_n(contents.states.begin() + start, extent, ByteState::Padding);
+  }
+  if (from.type->is_pointer()) {
+    const Address stored = Address::from(machine.bits(from.first)[lane]);
+    const bool is_own =
+        stored.view == view.buffer + 1 && machine.doubt(from.first, lane) == 0 && start % 8 == 0;
+    store_bits(contents.bytes, start, 64, stored.offset);
+    std::fill_n(contents.states.begin() + start, 8, is_own ? ByteState::Address : ByteState::Open);
+    return;
   }
   Cell cell = from.first;
   for_each_leaf(

@@ -66,6 +66,7 @@ class BufferMemory {
   void touch(const Machine& machine, Lane lane, const View& view, size_t first, size_t size,
              bool writing);
 
+  void load_address(Machine& machine, Lane lane, Address from, Register to);
   Mark recall(Machine& machine, const View& view, uint32_t offset, Type leaf, MarkedBits cell);
   ByteState remember(Machine& machine, const View& view, uint32_t offset, Type leaf,
                      MarkedBits cell);
@@ -82,6 +83,7 @@ class BufferMemory {
   const Pipeline& pipeline_;
   Outcome& outcome_;
   ExpectedBuffer push_constants_;
+  // The null pointer's, then one of each whole buffer for device addresses, then the bindings'.
   std::vector<View> views_{View{}};
   // Empty for a buffer that this dispatch cannot write.
   std::vector<std::vector<Touch>> touches_;

@@ -52,7 +52,8 @@ void any_or_all(Machine& machine, const Action& action) {
 // Lower components take the lower bits.
 void bitcast(Machine& machine, const Action& action) {
   const Register from = action.operands[0];
-  if (from.type->is_pointer() || action.result.type->is_pointer()) unsupported("physical pointers");
+  if (from.type->is_pointer() || action.result.type->is_pointer())
+    unsupported("a bitcast of a device address");
   const uint32_t from_width = from.type->width;
   const uint32_t to_width = action.result.type->width;
   const auto mark_of = [&](Cell cell, Lane lane) {

@@ -21,6 +21,8 @@ Outcome starting_outcome(const Case& test, bool record) {
   for (const Buffer& buffer : test.buffers) {
     const size_t size = buffer.bytes.size();
     outcome.buffers.push_back({buffer.bytes, std::vector(size, ByteState::Exact)});
+    for (const uint32_t offset : buffer.addresses)
+      std::fill_n(outcome.buffers.back().states.begin() + offset, 8, ByteState::Address);
     if (record)
       outcome.buffer_traces.push_back({std::vector<Writer>(size), std::vector<bool>(size)});
   }

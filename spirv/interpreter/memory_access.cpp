@@ -39,11 +39,21 @@ void load_into(Machine& machine, Register pointer, Register to) {
   }
 }
 
+// `details` holds what an Aligned operand promises of a device address.
+void check_alignment(Machine& machine, const Action& action) {
+  for (const uint32_t alignment : action.details)
+    for (const Lane lane : machine.active)
+      if (Address::from(target_of(machine, action.operands[0], lane)).offset % alignment != 0)
+        throw Halt{true, "the address is not as aligned as the access says", lane};
+}
+
 void load(Machine& machine, const Action& action) {
+  check_alignment(machine, action);
   load_into(machine, action.operands[0], action.result);
 }
 
 void store(Machine& machine, const Action& action) {
+  check_alignment(machine, action);
   store_through(machine, action.operands[0], action.operands[1], *action.source);
 }
 
@@ -73,7 +83,8 @@ void step_into(Machine& machine, Register pointer, Type type, Register index) {
   uint64_t* targets = machine.bits(pointer.first);
   const bool buffer = in_buffer(pointer);
   const bool of_descriptors =
-      buffer && type->element && (type->element->is_block || type->element->is_buffer_block);
+      buffer && pointer.type->storage != StorageClass::PhysicalStorageBuffer && type->element &&
+      (type->element->is_block || type->element->is_buffer_block);
   const bool must_be_uniform =
       of_descriptors ||
       (pointer.type->storage == StorageClass::PushConstant && type->kind == TypeKind::Array);
@@ -183,6 +194,11 @@ void decode_memory(Program& program, Action& action) {
     case Op::OpArrayLength: use(array_length, words.first(1)); break;
     default: return;
   }
+  const size_t flags = action.operands.size();
+  if ((action.run == load || action.run == store) && words.size() > flags + 1 &&
+      (words[flags] & word(spv::MemoryAccessMask::Aligned)) != 0 && words[flags + 1] != 0 &&
+      action.operands[0].type->storage == StorageClass::PhysicalStorageBuffer)
+    action.details = {words[flags + 1]};
   for (const Register& operand : action.operands)
     if (operand.type->is_pointer() && !is_modelled(operand.type->storage)) {
       action.run = refuse_storage;

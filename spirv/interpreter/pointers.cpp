@@ -95,6 +95,15 @@ void step_along_array(Machine& machine, Register pointer, Register element) {
     const int64_t steps =
         Int{machine.known_bits(element.first, lane, "an index"), element.type->width}.as_signed();
     if (steps == 0) continue;
+    if (pointer.type->storage == spv::StorageClass::PhysicalStorageBuffer) {
+      // A device address may go anywhere; it is checked where it is used.
+      Address moved = Address::from(machine.bits(pointer.first)[lane]);
+      const __int128_t offset = moved.offset + __int128_t{steps} * pointer.type->stride;
+      if (offset < 0 || offset > INT32_MAX) unsupported("a device address far outside its buffer");
+      moved.offset = static_cast<uint32_t>(offset);
+      machine.set(pointer.first, lane, moved.bits());
+      continue;
+    }
     Address address = address_in(machine, pointer, lane);
     const std::optional<Element> from = element_at(machine, pointer.type, address, lane);
     if (!from) unsupported("OpPtrAccessChain from a pointer that is no array's element");
@@ -111,7 +120,8 @@ void check_pointer_choices(const Program& program, const FunctionRange& function
   const Module& module = outline.module();
   for (const Instruction& each :
        std::span(module.instructions).subspan(function.first, function.last - function.first)) {
-    if ((each.op != Op::OpSelect && each.op != Op::OpPhi) || !program.type(each.type)->is_pointer())
+    if ((each.op != Op::OpSelect && each.op != Op::OpPhi) ||
+        program.type(each.type)->storage != spv::StorageClass::StorageBuffer)
       continue;
     if (contains(capabilities_of(module), spv::Capability::VariablePointers)) return;
     std::set<Id> seen;

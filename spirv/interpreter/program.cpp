@@ -37,7 +37,8 @@ void unsupported(std::string what) { throw Halt{false, std::move(what)}; }
 
 bool is_buffer_storage(spv::StorageClass storage) {
   return storage == spv::StorageClass::StorageBuffer || storage == spv::StorageClass::Uniform ||
-         storage == spv::StorageClass::PushConstant;
+         storage == spv::StorageClass::PushConstant ||
+         storage == spv::StorageClass::PhysicalStorageBuffer;
 }
 
 Program::Program(const Module& module, const Pipeline& pipeline, uint64_t poison_bits)
@@ -82,6 +83,9 @@ void Program::declare(const Instruction& instruction, const Pipeline& pipeline, 
   types_.decorate(instruction);
   if (instruction.op == Op::OpGroupDecorate || instruction.op == Op::OpGroupMemberDecorate)
     unsupported("decoration groups");
+  if (instruction.op == Op::OpDecorate &&
+      instruction.operands[1] == word(spv::Decoration::RestrictPointer))
+    unsupported("RestrictPointer");
   if ((instruction.op == Op::OpDecorate && instruction.operands[1] == relaxed_precision) ||
       (instruction.op == Op::OpMemberDecorate && instruction.operands[2] == relaxed_precision))
     relaxed_.insert(instruction.operands[0]);

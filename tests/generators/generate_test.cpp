@@ -65,6 +65,21 @@ TEST(Generate, CasesAreValidAndDefined) {
   }
 }
 
+// Floats must not be checked only in name.
+TEST(Generate, NearlyAllThatFloatCasesWriteIsChecked) {
+  size_t bounded = 0;
+  size_t open = 0;
+  for (uint64_t seed = 0; seed < 60; ++seed) {
+    const Outcome outcome = interpret(generate(
+        seed, 500, {Features::parse("floats,float16,float64,vectors,glsl,precise,inexact")}));
+    ASSERT_EQ(outcome.status, Status::Defined) << seed;
+    bounded += std::ranges::count(outcome.buffers[1].states, ByteState::Bounded);
+    open += std::ranges::count(outcome.buffers[1].states, ByteState::Open);
+  }
+  EXPECT_GT(bounded, 10'000U);
+  EXPECT_LT(open * 5, bounded);
+}
+
 TEST(Generate, TheSeedDecidesTheBytes) {
   std::set<uint64_t> digests;
   for (uint64_t seed = 0; seed < 30; ++seed) {
@@ -97,9 +112,20 @@ TEST(Generate, AFeatureAppearsOnlyWhenTheProfileHasIt) {
       {"calls", "OpFunctionCall"},
       {"switches", "OpSwitch"},
       {"loops", "OpLoopMerge"},
+      {"floats", "OpTypeFloat"},
+      {"float16", "Float16"},
+      {"float64", "Float64"},
+      {"matrices", "OpTypeMatrix"},
+      {"signed-zero", "SignedZeroInfNanPreserve"},
+      {"specialization", "OpSpecConstantOp"},
+      {"dot-products", "DotProduct"},
+      {"variable-pointers", "VariablePointers"},
+      {"addresses", "PhysicalStorageBufferAddresses"},
+      {"assumptions", "ExpectAssumeKHR"},
+      {"clock", "ShaderClockKHR"},
   };
   std::set<std::string> with_all;
-  for (uint64_t seed = 0; seed < 60; ++seed) with_all.merge(vocabulary_of(generate(seed, 400)));
+  for (uint64_t seed = 0; seed < 150; ++seed) with_all.merge(vocabulary_of(generate(seed, 400)));
   for (const auto& [feature, sign] : signs) {
     EXPECT_TRUE(with_all.contains(sign)) << sign;
     for (uint64_t seed = 0; seed < 30; ++seed) {

@@ -1,5 +1,6 @@
 #include <gmock/gmock.h>
 
+#include "spirv/assembler/function_builder.h"
 #include "tests/support/shaders.h"
 
 namespace spvhunt {
@@ -66,6 +67,42 @@ TEST(Pointers, AParameterMayNotReachWhatTheCalleeAlsoNames) {
   EXPECT_EQ(outputs_of(text), CheckedWords{9});
   text.functions = start + "%q = OpAccessChain %stored %in %c0 %c0 OpStore %q %c1 " + end;
   EXPECT_THAT(interpret(make_case(text)).stop.reason, HasSubstr("may alias a global"));
+}
+
+// Follows two links from the root, and copies that node's word to the output.
+Case list_walk(uint32_t alignment) {
+  Assembler assembler(Version::V1_5);
+  assembler.require(spv::Capability::Shader);
+  const Type address = assembler.linked_block({assembler.u32()});
+  const Pointer root = assembler.storage_buffer({0, 0}, {address}, Access::ReadOnly);
+  const Pointer out = assembler.storage_buffer({0, 1}, {assembler.u32()}, Access::ReadWrite);
+  FunctionBuilder code(assembler, assembler.void_type());
+  const auto member = [&](Value node, uint32_t index) {
+    const Pointer at = code.access({node.id, node.type}, {index});
+    return code.emit(Op::OpLoad, at.pointee(), {at, spv::MemoryAccessMask::Aligned, alignment});
+  };
+  const Value first = code.load(code.access(root, {0U}));
+  const Value value = member(member(member(first, 0), 0), 1);
+  code.store(code.access(out, {0U}), value);
+  assembler.compute_entry(std::move(code).finish(), "main", {});
+  // The root leads to the node at 32, that to the one at 16, and that back.
+  Case test =
+      make_case(std::move(assembler).finish(), {32, 0, 0, 0, 32, 0, 111, 0, 16, 0, 222, 0}, 1);
+  test.buffers[0].addresses = {0, 16, 32};
+  return test;
+}
+
+TEST(DeviceAddresses, LeadThroughLinkedNodes) {
+  EXPECT_EQ(outputs_of(list_walk(8)), CheckedWords{222});
+}
+
+TEST(DeviceAddresses, MustBeDeclaredAlignedAndInside) {
+  EXPECT_EQ(interpret(list_walk(16)).status, Status::Undefined);
+  Case test = list_walk(8);
+  test.buffers[0].bytes.resize(40);
+  EXPECT_EQ(interpret(test).status, Status::Undefined);
+  test.buffers[0].addresses = {0};
+  EXPECT_EQ(interpret(test).status, Status::Unsupported);
 }
 
 }  // namespace

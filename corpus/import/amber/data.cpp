@@ -109,7 +109,7 @@ Bytes series(Tokens& tokens, const DataType& type, uint64_t items) {
   if (!is_float) return generated(type, items, [&](uint64_t i) { return start + i * step; });
   double next = to_double(start, real);
   return generated(type, items, [&](uint64_t) {
-    return float_bits(std::exchange(next, next + to_double(step, real)), type.number.width);
+    return encode_float(std::exchange(next, next + to_double(step, real)), type.number.width);
   });
 }
 
@@ -143,7 +143,7 @@ double take_real(Tokens& tokens, std::string_view what) { return parse_real(toke
 
 uint64_t take_value(Tokens& tokens, NumberType type) {
   std::string text = tokens.take("a value");
-  if (type.kind == NumberType::Float) return float_bits(parse_real(text), type.width);
+  if (type.kind == NumberType::Float) return encode_float(parse_real(text), type.width);
   // Scripts write FILL 0.0 for integers too.
   if (const size_t last = text.find_last_not_of('0'); last != text.npos && text[last] == '.')
     text.resize(last);

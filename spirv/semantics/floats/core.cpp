@@ -1,6 +1,7 @@
 // Arithmetic, comparisons and conversions.
 
 #include "spirv/semantics/floats/float_operation.h"
+#include "spirv/semantics/operation.h"
 
 namespace spvhunt {
 namespace {
@@ -123,6 +124,13 @@ const FloatOperation* find_float_operation(Opcode opcode) {
     for (const FloatOperation& row : family())
       if (row.opcode == opcode) return &row;
   return nullptr;
+}
+
+bool is_componentwise(Opcode opcode) {
+  const FloatOperation* row = find_float_operation(opcode);
+  if (row == nullptr) return find_operation(opcode) != nullptr;
+  return !row->takes_whole_values && opcode != OpVectorTimesScalar && opcode != GLSLstd450Modf &&
+         opcode != GLSLstd450Frexp;
 }
 
 }  // namespace spvhunt

@@ -51,6 +51,10 @@ struct FloatOperation {
 // Null for an opcode that is not one of these.
 const FloatOperation* find_float_operation(Opcode opcode);
 
+// True for an operation, on integers or floats, that means the same on one component of its
+// operands.
+bool is_componentwise(Opcode opcode);
+
 std::span<const FloatOperation> core_float_operations();
 std::span<const FloatOperation> glsl_float_operations();
 std::span<const FloatOperation> elementary_functions();
