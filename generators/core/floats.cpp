@@ -56,8 +56,9 @@ Value wild_scalar(Generator& g, Type type, Spread spread, bool is_constant) {
   if (type->width == 32) return g.code().bitcast(type, top);
   if (type->width == 16)
     return g.code().extract(g.code().bitcast(assembler.vector(type, 2), top), {0});
-  return g.code().bitcast(type,
-                          g.code().construct(assembler.vector(top.type, 2), {any_word(), top}));
+  const Value words = g.code().construct(assembler.vector(top.type, 2), {any_word(), top});
+  return g.uses(Feature::Glsl, 90) ? g.code().compute(GLSLstd450PackDouble2x32, type, {words})
+                                   : g.code().bitcast(type, words);
 }
 
 void output_word(Generator& g, Value value) {

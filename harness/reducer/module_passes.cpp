@@ -60,16 +60,15 @@ Edits less_specialization(const View& view) {
     if (each.op < Op::OpSpecConstantTrue || each.op > Op::OpSpecConstantOp || seen == nullptr)
       continue;
     const Type type = view.types[each.type];
-    Instruction plain{Op::OpConstantComposite, each.type, each.result, each.operands};
-    if (type->kind == TypeKind::Bool) {
-      plain = {seen->first[0] != 0 ? Op::OpConstantTrue : Op::OpConstantFalse, each.type,
-               each.result};
-    } else if (type->is_scalar()) {
-      plain = {Op::OpConstant, each.type, each.result};
-      append_literal(plain.operands, type, seen->first[0]);
-    } else if (each.op == Op::OpSpecConstantOp) {
-      plain = {Op::OpConstantNull, each.type, each.result};
+    Instruction plain = each;
+    plain.op = Op::OpConstantComposite;
+    if (each.op != Op::OpSpecConstantComposite) {
+      plain.operands.clear();
+      plain.op = type->is_scalar() ? Op::OpConstant : Op::OpConstantNull;
     }
+    if (type->kind == TypeKind::Bool)
+      plain.op = seen->first[0] != 0 ? Op::OpConstantTrue : Op::OpConstantFalse;
+    if (plain.op == Op::OpConstant) append_literal(plain.operands, type, seen->first[0]);
     edits.emplace_back([=](Draft& draft) {
       draft.afterwards([=](Module& module) {
         std::erase_if(module.instructions, [&](const Instruction& other) {

@@ -134,6 +134,18 @@ TEST(Floats, DenormalsFollowTheirControl) {
   EXPECT_FALSE(accepts_bits(shader, 0x0020'0000));
 }
 
+TEST(Floats, ConversionsInARowMayBeMerged) {
+  // The double is 1 + 2^-30: by way of a half it is 1 or 1 + 2^-10, and directly 1 or 1 + 2^-23.
+  const FloatShader shader{
+      "%high = OpBitcast %u32 %a %low = OpBitcast %u32 %b %v = OpCompositeConstruct %u32x2 %low "
+      "%high "
+      "%d = OpBitcast %f64 %v %h = OpFConvert %f16 %d %r = OpFConvert %f32 %h",
+      {"1.875", "0x1p-127", "0"}};
+  for (const float allowed : {1.0F, 1 + 0x1p-23F, 1 + 0x1p-10F})
+    EXPECT_TRUE(accepts(shader, allowed));
+  EXPECT_FALSE(accepts(shader, 1 + 0x1p-9F));
+}
+
 TEST(Floats, DivisionNeedNotBeExact) {
   const FloatShader shader{"%r = OpFDiv %f32 %a %b", {"6", "2", "0"}, {"%r"}};
   EXPECT_TRUE(accepts_bits(shader, 0x4040'0002));

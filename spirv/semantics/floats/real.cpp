@@ -267,7 +267,9 @@ Real Arithmetic::convert(const Real& a, uint32_t from_width) const {
   // A conversion may be merged with the one before, or the arithmetic done at the other width.
   const double low = std::fmin(a.low, a.ideal_low);
   const double high = std::fmax(a.high, a.ideal_high);
-  if (from_width < rules_.width) return Real::between(low, high);
+  if (from_width < rules_.width)
+    return Real::between(round_to(low, format_, Direction::Down),
+                         round_to(high, format_, Direction::Up));
   FloatRules rules = a.is_plain() ? rules_ : FloatRules{rules_.width};
   rules.is_precise = a.is_plain();
   Real result = Arithmetic(rules).rounded(low, high);
