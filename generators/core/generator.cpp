@@ -29,6 +29,7 @@ Case Generator::build(uint32_t size) && {
       settle();
     });
     callees_.pop_back();
+    size_ += emitted();
     assembler_.compute_entry(other, choices_.among({"other", "main2", "mai"}),
                              {choices_.between(1, 8)});
   }

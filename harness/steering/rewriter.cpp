@@ -101,8 +101,11 @@ Case Rewriter::finish() && {
   for (const auto& [global, constant] : initializers_) {
     const auto variable = std::ranges::find(all, global, &Instruction::result);
     variable->operands[1] = constant;
-    // It has to come after the new constant.
-    std::rotate(variable, variable + 1, std::ranges::find(all, Op::OpFunction, &Instruction::op));
+    // It has to come after the new constant, and before its debug information.
+    const auto code = std::ranges::find(all, Op::OpFunction, &Instruction::op);
+    std::rotate(variable, variable + 1, code);
+    std::stable_partition(variable, code,
+                          [](const Instruction& each) { return each.op != Op::OpExtInst; });
   }
   if (zero_buffer_.id != 0)
     add_buffer(result, shader_, zero_slot_, DescriptorKind::Uniform, {"zero", Bytes(16)});

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "oracles/targets/version_number.h"
+#include "oracles/vulkan/extensions.h"
 #include "spirv/support/errors.h"
 
 namespace spvhunt {
@@ -67,6 +68,9 @@ void Catalog::discover(Role role) {
       role == Role::Driver ? discover_drivers(options_) : discover_tools(role, options_);
   for (Target& target : targets) {
     if (target.rank.empty()) target.rank = version_parts(target.version);
+    // The layer may be older than an extension, and would then object to it.
+    for (const ExtensionFeature& each : extension_features)
+      if (options_.validation_layer) target.device.features.erase(each.name);
     if (const auto given = options_.environments.find(target.name);
         given != options_.environments.end())
       target.environment.insert(given->second.begin(), given->second.end());

@@ -64,7 +64,7 @@ void add_float_controls(const VkPhysicalDeviceFloatControlsProperties& controls,
 
 }  // namespace
 
-FeatureChain::FeatureChain(VkPhysicalDevice device) {
+FeatureChain::FeatureChain(VkPhysicalDevice device, bool with_extensions) {
   const uint32_t version = api_version(device);
   if (version >= VK_API_VERSION_1_2) {
     head_.pNext = &v11_;
@@ -111,7 +111,7 @@ FeatureChain::FeatureChain(VkPhysicalDevice device) {
   KEEP(v13, shaderZeroInitializeWorkgroupMemory);
   KEEP(v13, maintenance4);
 #undef KEEP
-  add_extensions(device);
+  if (with_extensions) add_extensions(device);
 }
 
 void FeatureChain::add_extensions(VkPhysicalDevice device) {

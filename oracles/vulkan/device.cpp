@@ -79,14 +79,14 @@ std::vector<VkPhysicalDevice> Instance::devices() const {
   return found;
 }
 
-Device::Device(VkPhysicalDevice of) : physical(of) {
+Device::Device(VkPhysicalDevice of, bool with_extensions) : physical(of) {
   const uint32_t family = compute_family(physical);
   const float priority = 1;
   const VkDeviceQueueCreateInfo queue_info{.sType = VK_STRUCTURE_TYPE_DEVICE_QUEUE_CREATE_INFO,
                                            .queueFamilyIndex = family,
                                            .queueCount = 1,
                                            .pQueuePriorities = &priority};
-  const FeatureChain features(physical);
+  const FeatureChain features(physical, with_extensions);
   const VkDeviceCreateInfo info{.sType = VK_STRUCTURE_TYPE_DEVICE_CREATE_INFO,
                                 .pNext = features.head(),
                                 .queueCreateInfoCount = 1,

@@ -36,7 +36,7 @@ class Instance {
 };
 
 struct Device {
-  explicit Device(VkPhysicalDevice of);
+  Device(VkPhysicalDevice of, bool with_extensions);
 
   VkPhysicalDevice physical;
   VkDevice handle = VK_NULL_HANDLE;
@@ -53,7 +53,7 @@ std::optional<DeviceInfo> describe(VkPhysicalDevice device);
 // The features that we know and the device has, chained for vkCreateDevice.
 class FeatureChain {
  public:
-  explicit FeatureChain(VkPhysicalDevice device);
+  explicit FeatureChain(VkPhysicalDevice device, bool with_extensions = true);
   FeatureChain(const FeatureChain&) = delete;
   FeatureChain& operator=(const FeatureChain&) = delete;
 

@@ -57,7 +57,9 @@ Reply list_devices() try {
 
 struct VulkanExecutor::Session {
   explicit Session(const Execute& job)
-      : instance(job.validation_layer), device(instance.devices().at(job.device)), arena(device) {}
+      : instance(job.validation_layer),
+        device(instance.devices().at(job.device), !job.validation_layer),
+        arena(device) {}
 
   Instance instance;
   Device device;

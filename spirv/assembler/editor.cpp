@@ -24,7 +24,8 @@ void move_operation_decorations(Module& module, const std::unordered_map<Id, Id>
   for (Instruction& each : module.instructions) {
     if (each.op == Op::OpFunction) break;
     if (each.op != Op::OpDecorate ||
-        !contains(std::array{NoSignedWrap, NoUnsignedWrap, NoContraction, FPRoundingMode},
+        !contains(std::array{NoSignedWrap, NoUnsignedWrap, NoContraction, FPRoundingMode,
+                             RelaxedPrecision},
                   spv::Decoration{each.operands[1]}))
       continue;
     if (const auto found = renamed.find(each.operands[0]); found != renamed.end())
