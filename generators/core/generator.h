@@ -74,7 +74,7 @@ struct Resources {
   Pointer rows_again;  // the same memory
   Pointer uniforms;
   Pointer push_constants;
-  Pointer heap;  // holds the address of the first of some linked nodes
+  Pointer heap;  // for each invocation, the address of one of its linked nodes
   Pointer tally;
   std::vector<Pointer> privates;
   uint32_t input_columns = 0;

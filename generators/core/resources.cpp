@@ -16,7 +16,7 @@ constexpr Slot row_slot{0, 2};
 constexpr Slot second_row_slot{0, 3};
 constexpr Slot uniform_slot{1, 0};
 constexpr Slot heap_slot{1, 1};
-constexpr uint32_t heap_header_bytes = 16;
+
 // No device asks for a larger alignment of a binding's offset.
 constexpr uint32_t offset_alignment = 256;
 
@@ -47,19 +47,25 @@ Bytes block_bytes(Choices& choices, Type block, uint32_t rows = 0) {
   return bytes;
 }
 
-// The first nodes are one for each invocation, and each leads only to others of that invocation.
-Buffer linked_nodes(Choices& choices, Type address, uint32_t invocations) {
+// After the table of roots come a few nodes for each invocation, which lead only to each other.
+Buffer linked_nodes(Choices& choices, Type roots) {
+  const Type address = roots->element;
+  const uint32_t invocations = roots->count;
   constexpr uint32_t nodes_each = 3;
-  const auto place = [&](uint32_t node) { return heap_header_bytes + node * address->stride; };
-  Buffer heap{"heap", Bytes(place(nodes_each * invocations), 0xcd), {0}};
-  store_bits(heap.bytes, 0, 64, place(0));
+  const auto place = [&](uint32_t node) {
+    return invocations * roots->stride +
+           node * round_up(static_cast<uint32_t>(address->element->extent()), 16);
+  };
+  Buffer heap{"heap", Bytes(place(nodes_each * invocations), 0xcd)};
+  const auto link = [&](uint32_t offset, uint32_t invocation) {
+    store_bits(heap.bytes, offset, 64, place(choices.below(nodes_each) * invocations + invocation));
+    heap.addresses.push_back(offset);
+  };
+  for (uint32_t i = 0; i < invocations; ++i) link(roots->offset_of(i), i);
   for (uint32_t node = 0; node < nodes_each * invocations; ++node)
     for_each_leaf(address->element, place(node), [&](Type leaf, uint32_t offset) {
-      if (!leaf->is_pointer())
-        return store_bits(heap.bytes, offset, leaf->width, leaf_bits(choices, leaf));
-      store_bits(heap.bytes, offset, 64,
-                 place(choices.below(nodes_each) * invocations + node % invocations));
-      heap.addresses.push_back(offset);
+      if (leaf->is_pointer()) return link(offset, node % invocations);
+      store_bits(heap.bytes, offset, leaf->width, leaf_bits(choices, leaf));
     });
   return heap;
 }
@@ -146,7 +152,8 @@ void Generator::declare_resources() {
   }
   if (has(Feature::Addresses)) {
     const Type address = assembler_.linked_block(members(3, 1));
-    own.heap = assembler_.uniform_buffer(heap_slot, {address});
+    own.heap =
+        assembler_.uniform_buffer(heap_slot, {assembler_.array(address, swarm_.invocations())});
   }
   // Four of the widest vectors fill the 128 bytes that every device has.
   if (has(Feature::PushConstants)) own.push_constants = assembler_.push_constants(members(4, 0));
@@ -266,9 +273,10 @@ Case Generator::finish_case(Function main) {
   if (own.push_constants.id != 0)
     pipeline.push_constants = block_bytes(choices_, own.push_constants.pointee());
   if (own.heap.id != 0) {
-    pipeline.bindings.push_back(
-        {heap_slot, DescriptorKind::Uniform, size32(test.buffers), 0, 0, heap_header_bytes});
-    test.buffers.push_back(linked_nodes(choices_, own.heap.pointee()->members[0], invocations));
+    const Type roots = own.heap.pointee()->members[0];
+    pipeline.bindings.push_back({heap_slot, DescriptorKind::Uniform, size32(test.buffers), 0, 0,
+                                 roots->count * roots->stride});
+    test.buffers.push_back(linked_nodes(choices_, roots));
   }
   pipeline.specialization = specialization_;
   if (own.has_scalar_layout) test.features.insert("scalarBlockLayout");

@@ -20,8 +20,7 @@ void store(Generator& g, Pointer to, Value value) {
 Pointer link_of(Generator& g, Value node) { return g.code().access({node.id, node.type}, {0U}); }
 
 Value some_node(Generator& g) {
-  const Value first = g.code().load(g.code().access(g.resources().heap, {0U}));
-  Value node = g.code().emit(Op::OpPtrAccessChain, first.type, {first, g.frame().invocation});
+  Value node = g.code().load(g.code().access(g.resources().heap, {0U, g.frame().invocation}));
   for (uint32_t links = g.choices().below(3); links != 0; --links) node = load(g, link_of(g, node));
   return node;
 }

@@ -58,13 +58,23 @@ Shape shape_of(const Case& test, const std::vector<std::string>& passes) {
   for (const Shader& shader : test.shaders) {
     const Outline outline(shader.module);
     std::set<std::pair<Op, GLSLstd450>> seen;
+    uint32_t entry_points = 0;
     for (size_t i = 0; i < shader.module.instructions.size(); ++i) {
       const Instruction& each = shader.module.instructions[i];
       if (each.op == Op::OpCapability && each.operands[0] != word(spv::Capability::Shader))
         traits.insert(name_of("Capability", each.operands[0]));
       if (each.op == Op::OpVariable && each.operands[0] == word(spv::StorageClass::Private))
         traits.insert("Private variable");
-      if (each.op == Op::OpTypeArray || each.op == Op::OpTypeMatrix)
+      if (each.op == Op::OpEntryPoint && ++entry_points > 1) traits.insert("several entry points");
+      if (is_constant(each.op) && outline.decoration(each.result, spv::Decoration::BuiltIn))
+        traits.insert("WorkgroupSize constant");
+      if (each.op == Op::OpDecorate && each.operands[1] == word(spv::Decoration::RelaxedPrecision))
+        traits.insert("RelaxedPrecision");
+      if (each.op == Op::OpExtInst && outline.is_remark(each)) traits.insert("debug information");
+      if (each.op == Op::OpSpecConstantOp)
+        traits.insert("specialized " + name_of(Op{each.operands[0]}));
+      if (each.op == Op::OpSpecConstant || each.op == Op::OpSpecConstantComposite ||
+          each.op == Op::OpUndef || each.op == Op::OpTypeArray || each.op == Op::OpTypeMatrix)
         traits.insert(name_of(each.op));
       const Opcode opcode = outline.opcode_of(each);
       if (i >= outline.code_start() && !is_commonplace(each.op) &&

@@ -130,6 +130,8 @@ std::optional<std::string> beyond_glsl(const Module& module) {
   if (contains(capabilities_of(module), Capability::VariablePointersStorageBuffer) ||
       contains(capabilities_of(module), Capability::VariablePointers))
     return "GLSL has no variable pointers";
+  if (contains(capabilities_of(module), Capability::ExpectAssumeKHR))
+    return "GLSL has no assumptions";
   if (!float_controls_of(module).empty()) return "GLSL has no float controls";
   for (const Instruction& each : module.instructions)
     if (each.op == Op::OpDecorate && each.operands[1] == word(spv::Decoration::Aliased))
@@ -163,10 +165,8 @@ std::optional<std::string> why_unsupported(const Target& target, const Case& tes
   if (target.role != Role::Cross) return std::nullopt;
   for (const Shader& shader : test.shaders) {
     if (auto reason = beyond_glsl(shader.module)) return reason;
-    for (const Capability each : capabilities_of(shader.module))
-      if (is_early_cross(target) &&
-          (each == Capability::DotProduct || each == Capability::ExpectAssumeKHR))
-        return "it came before the capability " + name_of("Capability", word(each));
+    if (is_early_cross(target) && contains(capabilities_of(shader.module), Capability::DotProduct))
+      return "it came before integer dot products";
   }
   return std::nullopt;
 }
@@ -183,13 +183,11 @@ bool declines_feature(const Target& target, std::string_view message) {
 Profile within(const Target& target, Profile profile) {
   if (target.role == Role::Cross)
     for (const Feature each :
-         {Feature::Aliasing, Feature::BufferPointers, Feature::VariablePointers,
-          Feature::SignedZero, Feature::RoundEven, Feature::RoundToZero, Feature::KeepDenormals16,
-          Feature::KeepDenormals32, Feature::FlushDenormals})
+         {Feature::Aliasing, Feature::Assumptions, Feature::BufferPointers,
+          Feature::VariablePointers, Feature::SignedZero, Feature::RoundEven, Feature::RoundToZero,
+          Feature::KeepDenormals16, Feature::KeepDenormals32, Feature::FlushDenormals})
       profile.features.set(each, false);
-  if (is_early_cross(target))
-    for (const Feature each : {Feature::DotProducts, Feature::Assumptions})
-      profile.features.set(each, false);
+  if (is_early_cross(target)) profile.features.set(Feature::DotProducts, false);
   if (target.role != Role::Driver) return profile;
   return {profile.features & Features::offered_by(target.device.features),
           std::min(profile.newest, target.device.newest_spirv)};

@@ -60,8 +60,8 @@ class Assembler {
   // A new type with the same members, each time.
   Type distinct_structure(List<Type> members);
   Type pointer_to(Type pointee, spv::StorageClass storage);
-  // A device address of a block that holds another such address, and then these members. Its stride
-  // is a multiple of 16. This also sets the addressing model.
+  // A device address of a block that holds another such address, and then these members. This also
+  // sets the addressing model.
   Type linked_block(List<Type> members, Packing packing = Layout::Std430);
   Type function_type(Type result, List<Type> parameters);
   // Any other type, by its opcode.

@@ -213,7 +213,7 @@ Type Assembler::linked_block(List<Type> members, Packing packing) {
       block_type(StorageClass::StorageBuffer, Decoration::Block, all, Access::ReadWrite, packing);
   pointer.operands[1] = block->id;
   append(pointer);
-  decorate(all[0], Decoration::ArrayStride, {round_up(static_cast<uint32_t>(block->extent()), 16)});
+
   return types_.add(pointer);
 }
 

@@ -95,6 +95,8 @@ void step_along_array(Machine& machine, Register pointer, Register element) {
     const int64_t steps =
         Int{machine.known_bits(element.first, lane, "an index"), element.type->width}.as_signed();
     if (steps == 0) continue;
+    if (pointer.type->element->is_block || pointer.type->element->is_buffer_block)
+      throw Halt{true, "a pointer to a block is moved", lane};
     if (pointer.type->storage == spv::StorageClass::PhysicalStorageBuffer) {
       // A device address may go anywhere; it is checked where it is used.
       Address moved = Address::from(machine.bits(pointer.first)[lane]);
