@@ -34,10 +34,12 @@ Case Generator::build(uint32_t size) && {
                              {choices_.between(1, 8)});
   }
   const Function main = define_function(assembler_.void_type(), {}, [&] {
+    size_ = std::max(size_, emitted() + 4);
     while (emitted() < size_) {
       grow(nested_budget(choices_.between(10, 60)));
       settle();
     }
+    tally_unobserved_ = true;  // so that even the smallest case writes something
     settle();
   });
   return finish_case(main);

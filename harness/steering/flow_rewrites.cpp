@@ -10,6 +10,12 @@ namespace {
 
 // The operand that holds a hint, when one is set.
 std::optional<size_t> hint_place(const Instruction& instruction) {
+  // An access through a device address has to keep its alignment.
+  const size_t flags = instruction.op == Op::OpLoad ? 1 : 2;
+  if ((instruction.op == Op::OpLoad || instruction.op == Op::OpStore) &&
+      instruction.operands.size() > flags &&
+      (instruction.operands[flags] & word(spv::MemoryAccessMask::Aligned)) != 0)
+    return std::nullopt;
   size_t place = 0;
   switch (instruction.op) {
     case Op::OpLoad:
