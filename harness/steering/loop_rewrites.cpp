@@ -108,16 +108,20 @@ void keep_in_memory(Rewriter& r, size_t position) {
   const Type pair = assembler.array(editor.value(variable.result).type->element, 2);
   const Value initial = variable.operands.size() > 1 ? editor.value(variable.operands[1]) : Value();
   const bool is_global = variable.operands[0] == word(spv::StorageClass::Private);
-  const Pointer array =
-      is_global ? assembler.variable(
-                      spv::StorageClass::Private, pair,
-                      initial.id != 0 ? assembler.composite(pair, {initial, initial}) : Value())
-                : editor.add_variable(*r.outline().function_at(position), pair);
+  const auto both = [&] {
+    const Op op = r.outline().definition(initial.id)->op;
+    if (op < Op::OpSpecConstantTrue) return assembler.composite(pair, {initial, initial});
+    return Value{assembler.declare(Op::OpSpecConstantComposite, pair, {initial, initial}).id, pair};
+  };
+  const Pointer array = is_global ? assembler.variable(spv::StorageClass::Private, pair,
+                                                       initial.id != 0 ? both() : Value())
+                                  : editor.add_variable(*r.outline().function_at(position), pair);
   r.mark_hidden(array.id);
   for (const FunctionRange& function : r.outline().functions()) {
     Pointer element;
     for (size_t i = function.first; i < function.last; ++i) {
-      if (!contains(editor.at(i).operands, variable.result)) continue;
+      if (!contains(editor.at(i).operands, variable.result) || r.outline().is_remark(editor.at(i)))
+        continue;
       if (element.id == 0 && (is_global || &function == r.outline().function_at(position))) {
         const Value index = r.zero(function, assembler.u32());
         editor.insert_after(function.blocks[0].first, [&](Code& code) {
