@@ -30,6 +30,18 @@ std::string form_of(const Json& kind) {
   return found != special.end() ? found->second : kind["category"].get<std::string>();
 }
 
+// Older grammars list an extension's spelling as an entry of its own, after the core one.
+Json with_aliases_merged(const Json& entries, const char* key) {
+  Json merged = Json::array();
+  for (const Json& each : entries) {
+    if (merged.empty() || number(merged.back()[key]) != number(each[key]))
+      merged.push_back(each);
+    else if (each.contains("extensions") && !merged.back().contains("extensions"))
+      merged.back()["extensions"] = each["extensions"];
+  }
+  return merged;
+}
+
 class TableWriter {
  public:
   explicit TableWriter(const Json& core) {
@@ -48,7 +60,7 @@ class TableWriter {
     std::vector<std::string> rows;
     for (const Json& kind : grammar["operand_kinds"]) {
       std::vector<std::string> enumerants;
-      for (const Json& each : kind.value("enumerants", Json::array()))
+      for (const Json& each : with_aliases_merged(kind.value("enumerants", Json::array()), "value"))
         enumerants.push_back(fmt::format("{{{}, {}U, {}, {}}}", each["enumerant"].dump(),
                                          number(each["value"]), operands(each, "parameters"),
                                          requirements(each)));
@@ -60,7 +72,7 @@ class TableWriter {
 
   void write_instructions(const Json& grammar, const std::string& name) {
     std::vector<std::string> rows;
-    for (const Json& each : grammar["instructions"]) {
+    for (const Json& each : with_aliases_merged(grammar["instructions"], "opcode")) {
       const std::string listed = each.value("operands", Json::array()).dump();
       rows.push_back(fmt::format("{{{}, \"{}\", {}U, {}, {}, {}, {}}}", each["opname"].dump(),
                                  each.value("class", ""), number(each["opcode"]),
