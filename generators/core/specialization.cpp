@@ -50,6 +50,7 @@ class Specializer {
       return g_.spec_constant(type, bits, leaf_bits(g_.choices(), type));
     }
     std::vector<Operand> parts;
+    parts.reserve(type->count);
     for (uint32_t i = 0; i < type->count; ++i) parts.emplace_back(operand(type->part(i)));
     return {assembler_.declare(OpSpecConstantComposite, type, parts).id, type};
   }

@@ -5,6 +5,7 @@
 namespace spvhunt {
 
 // A recipe leaves its block open. Where it does not fit, it may emit nothing.
+// NOLINTNEXTLINE(clang-analyzer-optin.performance.Padding): in the order that reads best in a table
 struct Recipe {
   std::string_view name;
   uint32_t weight;

@@ -12,7 +12,7 @@ bool is_about_entry(const Instruction& each, Id function) {
 }
 
 template <class Test>
-Edit erasure_of(Test is_doomed) {
+Edit erasure_of(const Test& is_doomed) {
   return [=](Draft& draft) {
     draft.afterwards([=](Module& module) { std::erase_if(module.instructions, is_doomed); });
   };

@@ -7,6 +7,7 @@
 
 #include "corpus/cases/case_folder.h"
 #include "generators/generate.h"
+#include "oracles/targets/support.h"
 #include "oracles/tools/tools.h"
 #include "reports/reproducers/amber.h"
 #include "reports/reproducers/program.h"
@@ -253,6 +254,38 @@ TEST_F(BundleTest, ReproducersCheckOnlyWhatIsDefined) {
       amber_script("", test, reference),
       AllOf(HasSubstr("BUFFER buffer1 DATA_TYPE uint8"),
             HasSubstr("EXPECT buffer1 IDX 0 EQ 1 0 0 0 2\nEXPECT buffer1 IDX 6 EQ 0 0 3 1")));
+}
+
+TEST_F(BundleTest, ReproducersHoldFloatsToTheirRanges) {
+  // The shader copies 1.5, -0.0 and 3.0.
+  const Case test =
+      make_case({.results = {"%x"}, .input = {0x3fc0'0000, 0x8000'0000, 0x4040'0000}});
+  Outcome reference = interpret(test);
+  ExpectedBuffer& out = reference.buffers[1];
+  out.states.assign(12, ByteState::Bounded);
+  out.ranges = {{0, {32, 1, 2}}, {4, {32, 0, 0}}, {8, {32, 1, 2}}};
+  build_reproducer(test, reference);
+  const Ran ran = in_bundle(on("lavapipe@22") + "./reproducer");
+  EXPECT_EQ(ran.status, 1);
+  EXPECT_THAT(ran.out, AllOf(HasSubstr("0:1 float at byte 8: expected 1 to 2, actual 3"),
+                             HasSubstr("wrong values: 1")));
+  EXPECT_THAT(amber_script("", test, reference), AllOf(HasSubstr("BUFFER buffer1 DATA_TYPE float"),
+                                                       HasSubstr("IDX 4 LE 0.000000000e+00")));
+  out.ranges.erase(4);
+  EXPECT_THAT(amber_script("", test, reference),
+              HasSubstr("IDX 8 GE 1065353216\nEXPECT buffer1 IDX 8 LE 1073741824"));
+}
+
+TEST_F(BundleTest, ReproducerSetsUpDeviceAddressesAndExtensions) {
+  const Profile profile = within(catalog_.find("lavapipe"), {Features::parse("addresses,clock")});
+  const size_t wanted = (profile.features.has(Feature::Addresses) ? 1 : 0) +
+                        (profile.features.has(Feature::ShaderClock) ? 1 : 0);
+  Case test;
+  for (uint64_t seed = 0; test.steps.empty() || needed_features(test).size() < wanted; ++seed)
+    test = generate(seed, 400, profile);
+  build_reproducer(test, interpret(test));
+  const Ran ran = in_bundle(on("lavapipe") + "./reproducer");
+  EXPECT_EQ(ran.status, 0) << ran.out << ran.err;
 }
 
 TEST(AmberExport, SpellsWhatItCanAndRefusesTheRest) {
