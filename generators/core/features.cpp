@@ -63,6 +63,7 @@ constexpr Row rows[] = {
     {"addresses", {"bufferDeviceAddress"}},
     {"assumptions", {"shaderExpectAssume"}},
     {"clock", {"shaderSubgroupClock"}},
+    {"trinary", {"shaderTrinaryMinMax"}},
     {"floats"},
     {"float16", {"shaderFloat16"}},
     {"float64", {"shaderFloat64"}},

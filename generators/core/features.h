@@ -53,6 +53,7 @@ enum class Feature : uint8_t {
   Addresses,
   Assumptions,
   ShaderClock,
+  Trinary,
   Floats,  // the rest of this group add to it
   Float16,
   Float64,

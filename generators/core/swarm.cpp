@@ -11,7 +11,8 @@ constexpr Feature rare_features[] = {Feature::DotProducts,      Feature::Gaps,
                                      Feature::Aliasing,         Feature::BufferPointers,
                                      Feature::VariablePointers, Feature::DebugInfo,
                                      Feature::Specialization,   Feature::Addresses,
-                                     Feature::Assumptions,      Feature::ShaderClock};
+                                     Feature::Assumptions,      Feature::ShaderClock,
+                                     Feature::Trinary};
 
 Features draw_features(Choices& choices, const Profile& profile) {
   const uint32_t chance = choices.among({35U, 55U, 70U, 85U});

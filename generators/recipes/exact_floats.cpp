@@ -80,7 +80,8 @@ class Expression {
   static Bound sum_of(Bound term, uint32_t count) { return {term.size * count, term.fraction}; }
 
   Exact leaf(Type type) {
-    if (g_.choices().percent(6)) return {g_.assembler().null(type), one};
+    if (g_.choices().percent(type->kind == TypeKind::Matrix ? 20 : 6))
+      return {g_.assembler().null(type), one};
     if (type->kind == TypeKind::Matrix || (!of_constants_ && g_.choices().percent(45)))
       return {of_constants_ ? g_.constant(type) : g_.pick(type), tame_bound(type)};
     const uint32_t bits =

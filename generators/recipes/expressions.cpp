@@ -68,6 +68,18 @@ void any_or_all(Generator& g) {
   g.offer(g.choices().coin() ? g.code().any(booleans) : g.code().all(booleans));
 }
 
+// The set has a float, an unsigned and a signed form each of the least, greatest and middle.
+void pick_of_three(Generator& g) {
+  constexpr std::string_view set = "SPV_AMD_shader_trinary_minmax";
+  g.assembler().require(set);
+  const Type type = g.number_type();
+  const uint32_t reading = type->is_float() ? 1 : type->is_signed ? 3 : 2;
+  const uint32_t number = g.choices().below(3) * 3 + reading;
+  const Values three = g.pick_each({type, type, type});
+  g.offer(g.code().emit(Op::OpExtInst, type,
+                        {g.assembler().import(set), number, three[0], three[1], three[2]}));
+}
+
 void copy(Generator& g) { g.offer(g.code().copy(g.pick(g.any_type()))); }
 
 constexpr Recipe recipes[] = {
@@ -78,6 +90,7 @@ constexpr Recipe recipes[] = {
     {"bitcast", 10, bitcast},
     {"any-or-all", 3, any_or_all, Feature::Vectors},
     {"copy", 2, copy},
+    {"pick-of-three", 6, pick_of_three, Feature::Trinary},
 };
 
 }  // namespace

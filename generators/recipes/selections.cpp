@@ -170,7 +170,9 @@ struct Selector {
 
 Selector make_selector(Generator& g) {
   const uint32_t count = g.choices().among({3U, 4U, 7U, 8U});
-  Selector selector{g.index_below(count)};
+  Selector selector{g.uses(Feature::Specialization, 25)
+                        ? g.specialized_below(g.integer_type()->scalar(), count)
+                        : g.index_below(count)};
   const Type type = selector.value.type;
   const uint64_t offset = g.choices().coin() ? 0 : g.choices().edgy_bits(type->width);
   if (offset != 0)

@@ -155,6 +155,8 @@ DeviceFeatures needed_features(const Case& test) {
     for (const Instruction& each : shader.module.instructions) {
       if (each.op == Op::OpFunction) break;
       if (each.op == Op::OpExecutionModeId) features.insert("maintenance4");
+      if (each.op == Op::OpExtInstImport && string_at(each, 0) == "SPV_AMD_shader_trinary_minmax")
+        features.insert("shaderTrinaryMinMax");
     }
   }
   return features;

@@ -124,12 +124,14 @@ void FeatureChain::add_extensions(VkPhysicalDevice device) {
           return std::string_view(each.extensionName) == feature.extension;
         }))
       continue;
-    ExtensionStructure& structure =
-        structures_.emplace_back(ExtensionStructure{feature.structure_type});
-    VkPhysicalDeviceFeatures2 query{VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_FEATURES_2, &structure};
-    vkGetPhysicalDeviceFeatures2(device, &query);
-    if (structure.members[0] == VK_FALSE) continue;
-    structure.next = std::exchange(head_.pNext, &structure);
+    if (feature.structure_type != 0) {
+      ExtensionStructure& structure =
+          structures_.emplace_back(ExtensionStructure{feature.structure_type});
+      VkPhysicalDeviceFeatures2 query{VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_FEATURES_2, &structure};
+      vkGetPhysicalDeviceFeatures2(device, &query);
+      if (structure.members[0] == VK_FALSE) continue;
+      structure.next = std::exchange(head_.pNext, &structure);
+    }
     extensions_.push_back(feature.extension);
     names_.insert(feature.name);
   }

@@ -109,6 +109,7 @@ std::string reproducer_program(const std::string& title, const Case& test,
   for (const ExtensionFeature& each : extension_features)
     if (needed.erase(each.name) != 0)
       extensions.emplace_back(Fields{{"extension", std::string(each.extension)},
+                                     {"has_structure", each.structure_type != 0},
                                      {"type", std::to_string(each.structure_type)}});
   FieldList features;
   // The names come from a case file, and go into code.

@@ -175,7 +175,7 @@ Action Program::decode(const Instruction& instruction) {
                 .relaxed = is_relaxed(instruction)};
   for (const auto family :
        {decode_operation, decode_composite, decode_memory, decode_call, decode_float_operation,
-        decode_pointer, decode_dot_product, decode_extension}) {
+        decode_pointer, decode_dot_product, decode_extension, decode_trinary}) {
     family(*this, action);
     if (action.run != nullptr) break;
   }

@@ -138,6 +138,7 @@ void decode_memory(Program& program, Action& action);
 void decode_pointer(Program& program, Action& action);
 void decode_dot_product(Program& program, Action& action);
 void decode_extension(Program& program, Action& action);
+void decode_trinary(Program& program, Action& action);
 void decode_call(Program& program, Action& action);
 
 // Without the VariablePointers capability, a choice of pointers must stay within one buffer.

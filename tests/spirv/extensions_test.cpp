@@ -38,6 +38,29 @@ TEST(DotProducts, AnEarlierOverflowLeavesTheResultOpen) {
   EXPECT_EQ(outputs_of(text), (CheckedWords{19, std::nullopt}));
 }
 
+TEST(Trinary, PicksByRankAndReading) {
+  // -2.0 is 0xc0000000, 1.0 is 0x3f800000 and -3.0 is 0xc0400000.
+  const std::pair<std::string, uint32_t> examples[] = {
+      {"UMin3AMD", 0x3f80'0000}, {"UMid3AMD", 0xc000'0000}, {"UMax3AMD", 0xc040'0000},
+      {"SMin3AMD", 0xc000'0000}, {"SMid3AMD", 0xc040'0000}, {"SMax3AMD", 0x3f80'0000},
+      {"FMin3AMD", 0xc040'0000}, {"FMid3AMD", 0xc000'0000}, {"FMax3AMD", 0x3f80'0000}};
+  for (const auto& [name, expected] : examples) {
+    const bool of_floats = name[0] == 'F';
+    const ShaderText text{
+        .declarations =
+            "%f32 = OpTypeFloat 32 %a = OpConstant %f32 -2 %b = OpConstant %f32 1 %c = OpConstant "
+            "%f32 -3",
+        .body = of_floats ? "%f = OpExtInst %f32 %amd " + name + " %a %b %c %r = OpBitcast %u32 %f"
+                          : "%i = OpBitcast %u32 %a %j = OpBitcast %u32 %b %k = OpBitcast %u32 %c "
+                            "%r = OpExtInst %u32 %amd " +
+                                name + " %i %j %k",
+        .results = {"%r"},
+        .capabilities = "OpExtension \"SPV_AMD_shader_trinary_minmax\"",
+        .imports = "%amd = OpExtInstImport \"SPV_AMD_shader_trinary_minmax\""};
+    EXPECT_EQ(outputs_of(text), CheckedWords{expected}) << name;
+  }
+}
+
 TEST(Assumptions, AFalseOneIsUndefined) {
   ShaderText text{
       .body =

@@ -15,6 +15,7 @@ constexpr std::string_view frame = R"(
   {capabilities}
   OpExtension "SPV_KHR_no_integer_wrap_decoration"
   %glsl = OpExtInstImport "GLSL.std.450"
+  {imports}
   OpMemoryModel Logical GLSL450
   OpEntryPoint GLCompute %main "main" %global_id
   OpExecutionMode %main LocalSize {invocations} 1 1
@@ -86,7 +87,8 @@ Case make_case(const ShaderText& text) {
       fmt::arg("constants", constants), fmt::arg("declarations", text.declarations),
       fmt::arg("variables", text.variables), fmt::arg("body", text.body),
       fmt::arg("stores", stores), fmt::arg("functions", text.functions),
-      fmt::arg("capabilities", text.capabilities), fmt::arg("modes", text.modes));
+      fmt::arg("capabilities", text.capabilities), fmt::arg("imports", text.imports),
+      fmt::arg("modes", text.modes));
   Module module = assemble(whole, text.version);
   update_interfaces(module);
   return make_case(std::move(module), text.input,

@@ -23,7 +23,8 @@ struct ShaderText {
   // One workgroup runs, with an invocation for each word.
   Words input = {0};
   std::string capabilities;  // and then extensions
-  std::string modes;         // execution modes of %main
+  std::string imports;
+  std::string modes;  // execution modes of %main
   Version version = Version::V1_3;
 };
 

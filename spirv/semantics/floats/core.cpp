@@ -42,7 +42,8 @@ void to_integer(FloatCall& call) {
   const double start = IsSigned ? -end : 0;
   const double low = std::trunc(call[0].low);
   const double high = std::trunc(call[0].high);
-  if (!(low >= start && high < end)) {
+  const bool fits = low >= start && high < end;  // false for a NaN
+  if (!fits) {
     call.undefined = "a float does not fit the integer that it is converted to";
     call.is_surely_undefined = high < start || low >= end;
   } else if (low == high && (IsSigned || call[0].low >= 0)) {  // GLSL leaves uint(-0.5) open

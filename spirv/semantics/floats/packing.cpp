@@ -11,10 +11,10 @@ template <class Encode>
 void pack(FloatCall& call, const Encode& encode) {
   const uint32_t width = 32 / size32(call.operands[0]);
   uint64_t bits = 0;
-  for (uint32_t i = 0; i < call.operands[0].size(); ++i) {
-    const Field field = encode(call.operands[0][i].real, width);
+  for (uint32_t shift = 0; shift < 32; shift += width) {
+    const Field field = encode(call.operands[0][shift / width].real, width);
     if (!field) return;
-    bits |= (*field & low_bits(width)) << (i * width);
+    bits |= (*field & low_bits(width)) << shift;
   }
   call.result[0] = std::optional(Int{bits, 32});
 }
@@ -23,8 +23,8 @@ template <class Decode>
 void unpack(FloatCall& call, const Decode& decode) {
   const std::optional<Int>& packed = call.operands[0][0].integer;
   const uint32_t width = 32 / size32(call.result);
-  for (uint32_t i = 0; packed && i < call.result.size(); ++i)
-    call.result[i] = decode(Int{packed->bits >> (i * width) & low_bits(width), width});
+  for (uint32_t shift = 0; packed && shift < 32; shift += width)
+    call.result[shift / width] = decode(Int{packed->bits >> shift & low_bits(width), width});
 }
 
 Real scale_of(uint32_t width, bool is_signed) {

@@ -218,9 +218,8 @@ Real Arithmetic::multiply(const Real& a, const Real& b) const {
 Real Arithmetic::divide(const Real& a, const Real& b) const {
   if (a.is_nan() || b.is_nan()) return special(a, b, a.low / b.low);
   const double least = b.low > 0 ? b.low : -b.high;
-  if (!a.is_finite() ||
-      !(least >= format_.least_normal() && b.size() <= 1 / format_.least_normal()))
-    return {};
+  const bool is_bounded = least >= format_.least_normal() && b.size() <= 1 / format_.least_normal();
+  if (!a.is_finite() || !is_bounded) return {};
   Real reciprocal = approximate(b, 1 / b.high, 1 / b.low, 2.5);
   // Divisors may also be multiplied together.
   reciprocal.reach = std::fmax(reciprocal.reach, b.reach);
@@ -232,8 +231,11 @@ Real Arithmetic::divide(const Real& a, const Real& b) const {
 Real Arithmetic::minimum(const Real& a, const Real& b) const {
   if (!a.is_finite() || !b.is_finite()) return {};
   // Rounding keeps order, so arithmetic that is moved inside cannot make a plain loser win.
-  Real least = a.high <= b.low && b.roundings == 0 ? a : b;
-  if (!(a.high <= b.low && b.roundings == 0) && !(b.high <= a.low && a.roundings == 0)) {
+  const auto beats = [](const Real& x, const Real& y) {
+    return x.high <= y.low && y.roundings == 0;
+  };
+  Real least = beats(a, b) ? a : b;
+  if (!beats(a, b) && !beats(b, a)) {
     least = {std::fmin(a.low, b.low),
              std::fmin(a.high, b.high),
              std::fmin(a.ideal_low, b.ideal_low),
