@@ -1,4 +1,4 @@
-// Rewrites of hints, phis, variables and control flow.
+// Rewrites of names, hints, phis, variables and control flow.
 
 #include <fmt/core.h>
 
@@ -76,6 +76,21 @@ void initialize_by_store(Rewriter& r, size_t position) {
   r.editor().insert_after(position, [&](Code& code) {
     code.store({variable.result, r.result_type(position)}, r.editor().value(variable.operands[1]));
   });
+}
+
+// Said of the module's first function, so that it is said once.
+Condition names(Rewriter& r, size_t position) {
+  const auto is_name = [](const Instruction& each) {
+    return each.op == Op::OpName || each.op == Op::OpMemberName;
+  };
+  const bool applies = position == r.outline().code_start() &&
+                       std::ranges::any_of(r.outline().module().instructions, is_name);
+  return applies ? Condition("a name") : std::nullopt;
+}
+
+void drop_names(Rewriter& r, size_t /*position*/) {
+  r.drop_all(Op::OpName);
+  r.drop_all(Op::OpMemberName);
 }
 
 Condition single_target(Rewriter& r, size_t position) {
@@ -157,6 +172,7 @@ std::vector<Rewrite> flow_rewrites() {
       {"drop the hint", hint,
        [](Rewriter& r, size_t position) { drop_hint(r.editor().change(position)); },
        Reach::OwnOpcode},
+      {"drop the names", names, drop_names, Reach::AnyOpcode},
       {"jump plainly", single_target, jump_plainly, Reach::OwnOpcode},
       {"cut the block off", unreachable_block, cut_off_block, Reach::OtherInstructions},
 

@@ -75,8 +75,11 @@ Value Rewriter::hide(Code& code, size_t position, Value value) {
   const Type type = value.type;
   if (type->width == 0) {
     Values parts;
-    for (uint32_t i = 0; i < type->count; ++i)
-      parts.push_back(hide(code, position, code.extract(value, {i})));
+    for (uint32_t i = 0; i < type->count; ++i) {
+      const Value part = code.extract(value, {i});
+      mark_hidden(part.id);
+      parts.push_back(hide(code, position, part));
+    }
     value = code.construct(type, parts);
   } else if (type->is_float()) {
     // Arithmetic or a trip through its bits would loosen what the reference knows of it.
@@ -107,6 +110,7 @@ Case Rewriter::finish() && {
     std::stable_partition(variable, code,
                           [](const Instruction& each) { return each.op != Op::OpExtInst; });
   }
+  std::erase_if(all, [&](const Instruction& each) { return contains(dropped_, each.op); });
   if (zero_buffer_.id != 0)
     add_buffer(result, shader_, zero_slot_, DescriptorKind::Uniform, {"zero", Bytes(16)});
   return result;

@@ -26,6 +26,7 @@ class Rewriter {
   // The same value, by way of a zero that no compiler can know.
   Value hide(Code& code, size_t position, Value value);
   bool is_hidden(Id id) const { return hidden_.contains(id); }
+  void drop_all(Op op) { dropped_.push_back(op); }
   void mark_hidden(Id id) { hidden_.insert(id); }
   Value zero(const FunctionRange& function, Type type);
   void replace_operand(size_t position, Id old, Id with);
@@ -51,6 +52,7 @@ class Rewriter {
   std::map<Id, Flow> flows_;
   std::optional<std::map<Id, std::vector<Id>>> loops_;
   std::map<Id, Id> initializers_;
+  std::vector<Op> dropped_;
   Pointer zero_buffer_;
   Slot zero_slot_;
   std::map<std::pair<Id, Id>, Value> zeros_;  // by function and type

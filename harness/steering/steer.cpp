@@ -9,6 +9,8 @@ namespace {
 
 // A rewrite may bring in an instruction that another trigger names.
 constexpr int max_rounds = 8;
+// Forms that keep bringing in each other stop here.
+constexpr size_t max_growth = 8;
 constexpr size_t max_sites_tried = 40;
 constexpr std::string_view other_opcodes = "use other opcodes";
 // No rewrite takes these away, but the reducer has tried to.
@@ -180,6 +182,7 @@ std::optional<Case> steer(const Case& test, std::span<const Trigger> triggers) {
     std::set<Id> hidden;
     for (int round = 0; round < max_rounds; ++round) {
       const Case& current = steered ? *steered : test;
+      if (count_instructions(current) > max_growth * (count_instructions(test) + 100)) break;
       // Asking whether a rewrite applies may declare types, so that is done on a copy.
       Rewriter reader(current, shader, hidden, shunned);
       const std::vector<Site> sites = find_sites(reader, rules);

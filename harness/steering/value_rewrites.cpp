@@ -44,7 +44,8 @@ Condition operand_origin(Rewriter& r, size_t position, size_t number) {
   const std::optional<size_t> place = hideable(r, position, number);
   if (!place) return std::nullopt;
   const Id id = r.editor().at(position).operands[*place];
-  if (r.is_hidden(id)) return std::nullopt;
+  // The instructions that do the hiding are left alone, or each round would multiply them.
+  if (r.is_hidden(id) || r.is_hidden(r.editor().at(position).result)) return std::nullopt;
   if (r.foldability().may_fold(id)) return fmt::format("operand {} is constant", number + 1);
   return fmt::format("operand {} is from {}", number + 1,
                      name_of(r.outline().opcode_of(*r.outline().definition(id))));

@@ -74,6 +74,14 @@ void add_once(std::vector<Item>& items, const Item& item) {
   if (!contains(items, item)) items.push_back(item);
 }
 
+// A reduced case has traits by chance too. What two of them share is nearer to what the bug needs.
+void avoid(std::vector<Shape>& shapes, const Shape& shape) {
+  Shape shared;
+  if (!shapes.empty())
+    std::ranges::set_intersection(shapes.back(), shape, std::back_inserter(shared));
+  if (!shape.empty()) add_once(shapes, shared.empty() ? shape : shared);
+}
+
 }  // namespace
 
 KnownFinding Triage::recognise(Runner& runner, Failure& failure) const {
@@ -217,7 +225,7 @@ KnownFinding Triage::absorb(const Finding& twin, const Failure& reduced, const F
         add_once(known.triggers, widened(trigger));
     }
     const Shape shape = shape_of(reduced.test, reduced.test.opt_passes);
-    if (avoids_shape && !shape.empty()) add_once(known.avoided_shapes, shape);
+    if (avoids_shape) avoid(known.avoided_shapes, shape);
     if (is_better) known.take_case_from(again);
   });
 }
