@@ -76,10 +76,10 @@ void run_peer(Runner& runner, Row& row, const std::string& program, const std::s
 
   const Clock::time_point start = Clock::now();
   const std::string command = fmt::format(
-      "cd {} && timeout {} {} --step-limit=1000000 --target-env={} in.spv -o out.spv -- sh test.sh "
+      "cd {} && timeout {} {} --step-limit=1000000 --skip-block-layout in.spv -o out.spv -- sh "
+      "test.sh "
       ">log 2>&1",
-      shell_quoted(folder.path().string()), seconds, shell_quoted(program),
-      vulkan_environment(module.version));
+      shell_quoted(folder.path().string()), seconds, shell_quoted(program));
   std::future<int> peer =
       std::async(std::launch::async, [&] { return std::system(command.c_str()); });
   Case candidate = row.original.test;
@@ -105,7 +105,11 @@ void run_peer(Runner& runner, Row& row, const std::string& program, const std::s
     checked(write(answers.get(), fails ? "0\n" : "1\n", 2), "write");
   }
   row.peer_seconds = Seconds(Clock::now() - start).count();
-  row.peer_finished = peer.get() == 0;
+  const int status = peer.get();
+  constexpr int timed_out = 124;
+  if (status != 0 && WEXITSTATUS(status) != timed_out)
+    fmt::print("spirv-reduce failed: {}\n", read_text(folder.path() / "log").substr(0, 200));
+  row.peer_finished = status == 0;
 }
 
 template <class Measure>

@@ -11,6 +11,7 @@ namespace {
 
 std::vector<Case> cases_of_size(int64_t size) {
   std::vector<Case> cases;
+  cases.reserve(50);
   for (uint64_t seed = 0; seed < 50; ++seed)
     cases.push_back(generate(seed + 7'000'000, static_cast<uint32_t>(size)));
   return cases;

@@ -177,7 +177,10 @@ class Campaign {
       plan = steer_for_route(generated, seed, route, knowledge_.on(route), runner.toolbox());
     if (plan.is_avoided) return tally_.add_avoided(index);
     const Case& test = plan.rewritten ? *plan.rewritten : generated;
-    const Outcome steered = plan.rewritten ? checked_outcome(runner, test, reference) : Outcome();
+    const Outcome steered =
+        plan.rewritten ? checked_outcome(runner, test,
+                                         plan.trimmed_outcome ? *plan.trimmed_outcome : reference)
+                       : Outcome();
     const Outcome& expected = plan.rewritten ? steered : reference;
     Judgement judgement = runner.run(route, test, expected);
     if (judgement.verdict != Verdict::Unsupported)

@@ -1,7 +1,7 @@
 #include "harness/campaign/steering_plan.h"
 
 #include "generators/core/choices.h"
-#include "harness/steering/shape.h"
+#include "harness/steering/omission.h"
 #include "harness/steering/steer.h"
 
 namespace spvhunt {
@@ -9,11 +9,9 @@ namespace {
 
 constexpr uint32_t trial_percent = 2;
 
-bool has_avoided_shape(const Case& test, const Route& route, std::span<const KnownFinding> known,
+bool has_avoided_shape(const Case& test, const Route& route, std::span<const Shape> avoided,
                        Toolbox& toolbox) {
-  if (std::ranges::all_of(known,
-                          [](const KnownFinding& each) { return each->avoided_shapes.empty(); }))
-    return false;
+  if (avoided.empty()) return false;
   // What runs the optimizer inside itself has its usual passes.
   Passes passes;
   for (const Target* stage : route.stages)
@@ -22,10 +20,7 @@ bool has_avoided_shape(const Case& test, const Route& route, std::span<const Kno
     else if (!stage->embeds.empty())
       passes = expand_linked_recipe("-O");
   const Shape shape = shape_of(test, passes);
-  return std::ranges::any_of(known, [&](const KnownFinding& finding) {
-    return std::ranges::any_of(finding->avoided_shapes,
-                               [&](const Shape& part) { return has_all_of(shape, part); });
-  });
+  return std::ranges::any_of(avoided, [&](const Shape& part) { return has_all_of(shape, part); });
 }
 
 }  // namespace
@@ -39,9 +34,20 @@ SteeredCase steer_for_route(const Case& test, uint64_t seed, const Route& route,
     result.on_trial = choices.among(known);
     std::erase(known, result.on_trial);
   }
-  result.is_avoided = has_avoided_shape(test, route, known, toolbox);
-  if (result.is_avoided) return result;
-  result.rewritten = steer(test, triggers_of(known));
+  std::vector<Shape> avoided;
+  for (const KnownFinding& each : known)
+    std::ranges::copy(each->avoided_shapes, std::back_inserter(avoided));
+  if (has_avoided_shape(test, route, avoided, toolbox)) return {.is_avoided = true};
+  std::optional<Case> trimmed = with_omissions(test, avoided);
+  if (trimmed) {
+    // A constant may be more than the code after it was made to take.
+    result.trimmed_outcome = interpret(*trimmed);
+    if (result.trimmed_outcome->status != Status::Defined ||
+        result.trimmed_outcome->stored_poison())
+      return {.is_avoided = true};
+  }
+  result.rewritten = steer(trimmed ? *trimmed : test, triggers_of(known));
+  if (!result.rewritten) result.rewritten = std::move(trimmed);
   if (!result.rewritten) return result;
   std::string& note = result.rewritten->history.emplace_back("steered round");
   for (const KnownFinding& each : known) note += " " + each->id;

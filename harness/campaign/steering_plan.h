@@ -9,6 +9,8 @@ namespace spvhunt {
 struct SteeredCase {
   bool is_avoided = false;
   std::optional<Case> rewritten;
+  // Set when instructions were left out: the results that the rewritten case has to keep.
+  std::optional<Outcome> trimmed_outcome;
   // Now and then one finding is not steered round, to see that it is still there.
   KnownFinding on_trial;
 };

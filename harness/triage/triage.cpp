@@ -5,7 +5,7 @@
 #include "corpus/cases/case_folder.h"
 #include "harness/reducer/passes.h"
 #include "harness/reducer/probe.h"
-#include "harness/steering/shape.h"
+#include "harness/steering/omission.h"
 #include "harness/steering/steer.h"
 #include "harness/triage/symptom.h"
 
@@ -79,6 +79,8 @@ void avoid(std::vector<Shape>& shapes, const Shape& shape) {
   Shape shared;
   if (!shapes.empty())
     std::ranges::set_intersection(shapes.back(), shape, std::back_inserter(shared));
+  // Two that share little are two ways into the bug.
+  if (shared.size() * 2 <= shape.size()) shared.clear();
   if (!shape.empty()) add_once(shapes, shared.empty() ? shape : shared);
 }
 
@@ -225,7 +227,11 @@ KnownFinding Triage::absorb(const Finding& twin, const Failure& reduced, const F
         add_once(known.triggers, widened(trigger));
     }
     const Shape shape = shape_of(reduced.test, reduced.test.opt_passes);
-    if (avoids_shape) avoid(known.avoided_shapes, shape);
+    const std::optional<Shape> omission = omission_for(reduced.test);
+    if (avoids_shape && omission && !contains(known.avoided_shapes, *omission))
+      known.avoided_shapes.push_back(*omission);
+    else if (avoids_shape)
+      avoid(known.avoided_shapes, shape);
     if (is_better) known.take_case_from(again);
   });
 }

@@ -3,6 +3,7 @@
 #include <numeric>
 
 #include "harness/reducer/halving.h"
+#include "harness/steering/omission.h"
 #include "harness/steering/rewrites.h"
 #include "harness/steering/steer.h"
 #include "harness/triage/diagnosis.h"
@@ -208,6 +209,18 @@ TEST(Steering, TouchesOnlyWhatTheTriggerNames) {
   const std::string text = disassemble(steer(test, own).value().shaders[0].module);
   EXPECT_THAT(text, HasSubstr("SMax %int_n2 %int_1"));
   EXPECT_THAT(text, testing::Not(HasSubstr("SMax %uint_4294967294")));
+}
+
+TEST(Steering, LeavesOutOneKindOfInstructionThatHasNoOtherForm) {
+  FaultyRig rig("crash:OpFSub");
+  const Case test = case_with("OpFSub", 1000);
+  const Shape omission = omission_for(reduced(rig.runner, rig.route, test).test).value();
+  EXPECT_THAT(omission, testing::ElementsAre(testing::StartsWith("instruction OpFSub f")));
+
+  const Case trimmed = with_omissions(test, {&omission, 1}).value();
+  EXPECT_EQ(rig.runner.why_illegal(trimmed), std::nullopt);
+  EXPECT_EQ(with_omissions(trimmed, {&omission, 1}), std::nullopt);
+  EXPECT_GE(count_inside_functions(trimmed), count_inside_functions(test));
 }
 
 TEST(Symptoms, IdsAndNumbersDoNotCountButTheRuleDoes) {
