@@ -33,6 +33,11 @@ Outcome sound_outcome(Runner& runner, const Case& test) {
   return outcome;
 }
 
+// By a hash, so that no shard is left with only some of the routes.
+const Route& lead_route(uint64_t seed, const std::vector<Route>& routes) {
+  return routes[digest("lead", seed) % routes.size()];
+}
+
 class Campaign {
  public:
   Campaign(Catalog& catalog, const std::vector<Route>& routes, Store& store,
@@ -159,23 +164,31 @@ class Campaign {
   }
 
   void perform(Runner& runner, uint64_t seed) {
+    // Its turn passes: a case made for it may suit no other route.
+    if (scheduler_.is_paused(lead_route(seed, routes_))) return;
     Case test{.history = {fmt::format("seed {}", seed)}};
     guarded(test, [&] {
       test = campaign_case(seed, routes_, options_);
       const Outcome reference = sound_outcome(runner, test);
+      bool was_tested = false;
       for (size_t route = 0; route < routes_.size(); ++route)
-        if (!scheduler_.is_paused(routes_[route])) try_route(runner, route, seed, test, reference);
-      tally_.add_case(count_executed(test, reference));
+        if (!scheduler_.is_paused(routes_[route]))
+          was_tested |= try_route(runner, route, seed, test, reference);
+      tally_.add_case(was_tested ? count_executed(test, reference) : 0);
     });
   }
 
-  void try_route(Runner& runner, size_t index, uint64_t seed, const Case& generated,
+  // False when the route did not test the case.
+  bool try_route(Runner& runner, size_t index, uint64_t seed, const Case& generated,
                  const Outcome& reference) {
     const Route& route = routes_[index];
     SteeredCase plan;
     if (options_.steers && !why_unsupported(route.last(), generated))
       plan = steer_for_route(generated, seed, route, knowledge_.on(route), runner.toolbox());
-    if (plan.is_avoided) return tally_.add_avoided(index);
+    if (plan.is_avoided) {
+      tally_.add_avoided(index);
+      return false;
+    }
     const Case& test = plan.rewritten ? *plan.rewritten : generated;
     const Outcome steered =
         plan.rewritten ? checked_outcome(runner, test,
@@ -186,7 +199,7 @@ class Campaign {
     if (judgement.verdict != Verdict::Unsupported)
       tally_.add_coverage(index, coverage_of(test, expected));
     const uint64_t tested = tally_.add_verdict(index, judgement);
-    if (!judgement.failed()) return;
+    if (!judgement.failed()) return judgement.verdict == Verdict::Pass;
 
     timed([&] {
       Failure failure{route, test, std::move(judgement)};
@@ -201,6 +214,7 @@ class Campaign {
       const PendingFailure saved = store_.add_pending(route.full_name(), failure.test);
       enqueue(runner, {std::move(failure), saved, index, tested});
     });
+    return true;
   }
 
   static Outcome checked_outcome(Runner& runner, const Case& steered, const Outcome& reference) {
@@ -295,9 +309,7 @@ class Campaign {
 
 Case campaign_case(uint64_t seed, const std::vector<Route>& routes,
                    const CampaignOptions& options) {
-  // By a hash, so that no shard is left with only some of the routes.
-  const Route& lead = routes[digest("lead", seed) % routes.size()];
-  Case test = generate(seed, options.size, profile_for(lead, options.profile));
+  Case test = generate(seed, options.size, profile_for(lead_route(seed, routes), options.profile));
   test.opt_passes = draw_passes(seed);
   return test;
 }

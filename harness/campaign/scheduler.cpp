@@ -3,7 +3,7 @@
 namespace spvhunt {
 namespace {
 
-constexpr double reduction_share = 0.28;
+constexpr double reduction_share = 0.25;
 // For each job. The shallow bugs all turn up at the start, and hide the others until they are
 // known.
 constexpr Seconds opening_credit{70};

@@ -7,9 +7,10 @@
 namespace spvhunt {
 namespace {
 
+// These live for as long as the id that they name does.
 bool is_annotation(Op op) {
-  return op == Op::OpName || op == Op::OpMemberName || op == Op::OpDecorate ||
-         op == Op::OpMemberDecorate || op == Op::OpDecorateString ||
+  return op == Op::OpName || op == Op::OpTypeForwardPointer || op == Op::OpMemberName ||
+         op == Op::OpDecorate || op == Op::OpMemberDecorate || op == Op::OpDecorateString ||
          op == Op::OpMemberDecorateString;
 }
 

@@ -154,6 +154,16 @@ Edits fewer_trimmings(const View& view) {
     else if (drop_hint(each))
       edits.emplace_back([=](Draft& draft) { drop_hint(draft.editor.change(i)); });
   }
+  edits.emplace_back([](Draft& draft) {
+    draft.afterwards([](Module& module) {
+      std::ranges::find(module.instructions, Op::OpMemoryModel, &Instruction::op)->operands[0] =
+          word(spv::AddressingModel::Logical);
+      std::erase(
+          module.instructions,
+          Instruction{
+              Op::OpCapability, 0, 0, {word(spv::Capability::PhysicalStorageBufferAddresses)}});
+    });
+  });
   if (!view.subject.test.features.empty())
     edits.emplace_back([](Draft& draft) { draft.test.features.clear(); });
   return edits;

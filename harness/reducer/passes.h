@@ -45,6 +45,7 @@ Edits simpler_inputs(const View& view);
 
 // Values and memory.
 Edits one_wrong_store(const View& view);
+Edits values_without_outputs(const View& view);
 Edits fewer_effects(const View& view);
 Edits no_dead_code(const View& view);
 Edits cut_to_known_values(const View& view);

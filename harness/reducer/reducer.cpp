@@ -55,6 +55,7 @@ constexpr Pass rounds[] = {
 constexpr Pass polish[] = {
     {compact_buffers, Use::Together, true},
     {reuse_earlier_values},
+    {values_without_outputs, Use::OneOf},
     {no_remarks},
     {fewer_entry_points},
     {less_specialization},

@@ -98,6 +98,31 @@ Edits one_wrong_store(const View& view) {
   return edits;
 }
 
+// A crash or a refusal may need a value and no output, which takes nine declarations.
+Edits values_without_outputs(const View& view) {
+  Edits edits;
+  for (size_t i = view.outline.code_start(); i < view.all.size() && view.subject.wrong.empty();
+       ++i) {
+    if (view.all[i].op != Op::OpStore || stored_buffer(view, view.all[i]) == nullptr) continue;
+    for (const bool keeps_store : {false, true})
+      edits.emplace_back([=](Draft& draft) {
+        Editor& editor = draft.editor;
+        const Value value = editor.value(editor.at(i).operands[1]);
+        Id kept = value.id;
+        editor.remove(i);
+        if (keeps_store) {
+          const Pointer variable =
+              editor.add_variable(*editor.outline().function_at(i), value.type);
+          editor.insert_before(i, [&](Code& code) { code.store(variable, value); });
+          kept = variable.id;
+        }
+        draft.pinned.resize(std::max<size_t>(draft.pinned.size(), kept + 1));
+        draft.pinned[kept] = true;
+      });
+  }
+  return edits;
+}
+
 Edits fewer_effects(const View& view) {
   Edits edits;
   for (size_t i = view.outline.code_start(); i < view.all.size(); ++i) {

@@ -27,6 +27,7 @@ Reply run_tool(const CompileGlsl& job) {
                                                      : glslang::EShTargetVulkan_1_1);
   shader.setEnvTarget(glslang::EShTargetSpv,
                       static_cast<glslang::EShTargetLanguageVersion>(job.version));
+  // NOLINTNEXTLINE(clang-analyzer-optin.core.EnumCastOutOfRange): these are flags
   const auto rules = static_cast<EShMessages>(EShMsgSpvRules | EShMsgVulkanRules);
   if (!shader.parse(GetDefaultResources(), 450, false, rules))
     return Refused{.message = shader.getInfoLog()};

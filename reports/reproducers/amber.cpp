@@ -95,7 +95,8 @@ FieldList expect_lines(const Words& expected, const Words& masks, size_t value_b
 // Floats of one sign are in the order of their bits, so those can be bounded as integers.
 // Nothing for a range that holds zero, or that is not of a 32-bit float.
 std::optional<std::pair<uint64_t, uint64_t>> range_of_bits(const FloatRange& range) {
-  if (range.width != 32 || !(range.low > 0 || range.high < 0)) return std::nullopt;
+  if (range.width != 32 || std::isnan(range.low) || (range.low <= 0 && range.high >= 0))
+    return std::nullopt;
   const uint64_t low = encode_float(round_to(range.low, float_format(32), Direction::Up), 32);
   const uint64_t high = encode_float(round_to(range.high, float_format(32), Direction::Down), 32);
   return std::pair(std::min(low, high), std::max(low, high));

@@ -41,7 +41,7 @@ void write_file(const Path& path, std::string_view text) {
   if (path.has_parent_path()) std::filesystem::create_directories(path.parent_path(), error);
   if (error) fail("make the folder", path.parent_path(), error);
   const Path draft = path.string() + ".part";
-  if (!std::ofstream(draft, std::ios::binary).write(text.data(), std::ssize(text)).flush())
+  if (!(std::ofstream(draft, std::ios::binary) << text << std::flush))
     fail("write", path, last_error());
   std::filesystem::rename(draft, path, error);
   if (error) fail("write", path, error);

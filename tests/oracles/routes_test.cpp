@@ -24,9 +24,8 @@ struct KnownBug {
 };
 
 // GoogleTest would put the struct's bytes into the test's name.
-void PrintTo(const KnownBug& bug, std::ostream* out) {
-  *out << bug.route;
-}  // NOLINT(readability-identifier-naming)
+// NOLINTNEXTLINE(readability-identifier-naming)
+void PrintTo(const KnownBug& bug, std::ostream* out) { *out << bug.route; }
 
 class KnownBugs : public testing::TestWithParam<KnownBug> {};
 
