@@ -56,6 +56,8 @@ INSTANTIATE_TEST_SUITE_P(
                     KnownBug{"opt_bitcast_i16_to_u16", "opt@2023+ref", Verdict::InvalidOutput},
                     KnownBug{"opt_pointer_phi_load", "opt@2023+ref", Verdict::InvalidOutput},
                     KnownBug{"opt_unroll_body_phi", "opt@2023+ref", Verdict::InvalidOutput},
+                    KnownBug{"opt_null_matrix_times_vector", "opt@2023+ref", Verdict::Crash},
+                    KnownBug{"cross_relaxed_phi_scope", "cross@1.3+ref", Verdict::InvalidOutput},
                     KnownBug{"cross_loop_exit_phi", "cross@1.3+ref", Verdict::WrongResult},
                     KnownBug{"cross_switch_on_spec_op", "cross@1.3+ref", Verdict::Rejected},
                     KnownBug{"lvp_long_loop", "lavapipe@22", Verdict::WrongResult},
