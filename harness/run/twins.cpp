@@ -3,6 +3,7 @@
 #include "corpus/import/filling.h"
 #include "corpus/import/place.h"
 #include "reports/text/terminal.h"
+#include "spirv/case/agreement.h"
 
 namespace spvhunt {
 namespace {
@@ -48,15 +49,24 @@ std::optional<TwinDifference> first_difference(TwinReport& report, Toolbox& tool
     for (uint32_t at = 0; at < left[buffer].bytes.size(); ++at) {
       const std::array states{left[buffer].states[at], right[buffer].states[at]};
       TwinDifference here{Difference{buffer, at / 4, a[at / 4], b[at / 4]}};
+      for (const auto& [own, other] :
+           {std::pair{&left[buffer], &right[buffer]}, {&right[buffer], &left[buffer]}})
+        if (const auto range = own->ranges.find(at);
+            range != own->ranges.end() && !may_agree(*other, at, range->second))
+          return here;
+      const auto is_checked = [](ByteState each) {
+        return each == ByteState::Exact || each == ByteState::Bounded;
+      };
       if (states[0] == ByteState::Exact && states[1] == ByteState::Exact) {
         if (left[buffer].bytes[at] != right[buffer].bytes[at]) return here;
-      } else if (contains(states, ByteState::Exact) && contains(states, ByteState::Poison)) {
+      } else if (std::ranges::any_of(states, is_checked) && contains(states, ByteState::Poison)) {
         const size_t side = states[0] == ByteState::Poison ? 0 : 1;
         here.undefined[side] =
             "stores an undefined value: " +
             explain_poison(report.sides[side], report.exams[side].reference, toolbox);
         return here;
-      } else if (at % 4 == 0 && !contains(states, ByteState::Padding)) {
+      } else if (at % 4 == 0 && !contains(states, ByteState::Padding) &&
+                 !std::ranges::all_of(states, is_checked)) {
         ++report.open_words;
       }
     }

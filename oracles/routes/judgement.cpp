@@ -2,6 +2,7 @@
 
 #include <cmath>
 
+#include "spirv/case/agreement.h"
 #include "spirv/support/errors.h"
 
 namespace spvhunt {
@@ -10,18 +11,6 @@ namespace {
 constexpr std::string_view verdict_names[] = {"pass",     "wrong-result",     "crash",
                                               "hang",     "invalid-output",   "introduced-ub",
                                               "rejected", "accepted-invalid", "unsupported"};
-
-// True unless no value in the output's range is one that the input allows.
-bool may_agree(const ExpectedBuffer& expected, uint32_t offset, const FloatRange& range) {
-  const auto wanted = expected.ranges.find(offset);
-  if (wanted != expected.ranges.end() && wanted->second.width == range.width)
-    return std::isnan(range.low)
-               ? std::isnan(wanted->second.low)
-               : range.low <= wanted->second.high && range.high >= wanted->second.low;
-  return range.admits(load_bits(expected.bytes, offset, range.width)) ||
-         std::ranges::any_of(std::span(expected.states).subspan(offset, range.width / 8),
-                             [](ByteState each) { return each != ByteState::Exact; });
-}
 
 // What the output leaves open proves nothing, so it is taken to be as expected.
 std::vector<Difference> differences_from(const Outcome& expected, const Outcome& actual) {

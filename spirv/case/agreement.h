@@ -1,0 +1,10 @@
+#pragma once
+
+#include "spirv/case/expectation.h"
+
+namespace spvhunt {
+
+// False only when the float at that offset cannot have any value of the range.
+bool may_agree(const ExpectedBuffer& expected, uint32_t offset, const FloatRange& range);
+
+}  // namespace spvhunt
