@@ -56,7 +56,8 @@ Value wild_scalar(Generator& g, Type type, Spread spread, bool is_constant) {
   if (type->width == 32) return g.code().bitcast(type, top);
   if (type->width == 16)
     return g.code().extract(g.code().bitcast(assembler.vector(type, 2), top), {0});
-  const Value words = g.code().construct(assembler.vector(top.type, 2), {any_word(), top});
+  const Values halves{any_word(), top};
+  const Value words = g.code().construct(assembler.vector(top.type, 2), halves);
   return g.uses(Feature::Glsl, 90) ? g.code().compute(GLSLstd450PackDouble2x32, type, {words})
                                    : g.code().bitcast(type, words);
 }
@@ -144,7 +145,8 @@ void output(Generator& g, Value value) {
   if (type->is_composite()) {
     for (uint32_t i = 0; i < type->count; ++i) output(g, code.extract(value, {i}));
   } else if (type->is_boolean()) {
-    output_word(g, code.select(value, assembler.u32(1), assembler.u32(0)));
+    const Value one = assembler.u32(1);
+    output_word(g, code.select(value, one, assembler.u32(0)));
   } else if (type->width == 32) {
     output_word(g, value);
   } else if (type->is_integer()) {
@@ -152,7 +154,8 @@ void output(Generator& g, Value value) {
   } else if (type->width == 16 && g.swarm().has_control(RoundingModeRTE, 16) &&
              g.choices().coin()) {
     // Only its own bits show how a half was rounded, but they cannot be checked against a range.
-    output_word(g, code.construct(assembler.vector(type, 2), {value, float_literal(g, type, 1)}));
+    const Values halves{value, float_literal(g, type, 1)};
+    output_word(g, code.construct(assembler.vector(type, 2), halves));
   } else {
     output_word(g, code.compute(OpFConvert, assembler.floating(32), {value}));
   }

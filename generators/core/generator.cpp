@@ -30,8 +30,8 @@ Case Generator::build(uint32_t size) && {
     });
     callees_.pop_back();
     size_ += emitted();
-    assembler_.compute_entry(other, choices_.among({"other", "main2", "mai"}),
-                             {choices_.between(1, 8)});
+    const char* name = choices_.among({"other", "main2", "mai"});
+    assembler_.compute_entry(other, name, {choices_.between(1, 8)});
   }
   const Function main = define_function(assembler_.void_type(), {}, [&] {
     size_ = std::max(size_, emitted() + 4);

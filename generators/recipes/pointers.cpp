@@ -68,7 +68,8 @@ void store_through_choice(Generator& g) {
 void move_pointer(Generator& g) {
   // From a middle column, a few words either way stay within the inputs.
   const Value start = input_word(g, g.choices().between(1, g.resources().input_columns - 2));
-  Value steps = g.convert(g.index_below(8), g.assembler().i32());
+  Value steps = g.index_below(8);
+  steps = g.convert(steps, g.assembler().i32());
   if (g.choices().coin()) steps = g.code().apply(Op::OpSNegate, {steps});
   const Value end = moved(g, start, steps);
   g.offer(g.code().load(as_pointer(end)));

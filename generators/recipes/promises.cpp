@@ -57,16 +57,18 @@ Type relaxed_type(Generator& g) {
 void relaxed_arithmetic(Generator& g) {
   const Type type = relaxed_type(g);
   const auto small = [&] { return narrow_value(g, type, 7, type->is_signed); };
-  Value value = relaxed(g, g.code().apply(g.choices().among({OpIMul, OpIAdd}), {small(), small()}));
-  if (g.choices().coin())
-    value = relaxed(g, g.code().apply(g.choices().among({OpIAdd, OpBitwiseXor}), {value, small()}));
+  const auto one_of = [&](std::initializer_list<Op> ops, const Values& operands) {
+    return g.code().apply(g.choices().among(ops), operands);
+  };
+  Value value = relaxed(g, one_of({OpIMul, OpIAdd}, {small(), small()}));
+  if (g.choices().coin()) value = relaxed(g, one_of({OpIAdd, OpBitwiseXor}, {value, small()}));
   if (g.uses(Feature::Locals, 30)) {
     const Pointer variable = g.code().variable(type);
     g.assembler().decorate(variable, Decoration::RelaxedPrecision);
     g.code().store(variable, value);
     value = relaxed(g, g.code().load(variable));
   }
-  g.offer(g.code().apply(g.choices().among({OpIMul, OpIAdd}), {value, g.pick(type)}));
+  g.offer(one_of({OpIMul, OpIAdd}, {value, g.pick(type)}));
 }
 
 void relaxed_loop(Generator& g) {
@@ -95,8 +97,8 @@ void assume_and_expect(Generator& g) {
 void read_clock(Generator& g) {
   Assembler& assembler = g.assembler();
   assembler.require(spv::Capability::ShaderClockKHR);
-  const Value now = g.code().emit(OpReadClockKHR, assembler.vector(assembler.u32(), 2),
-                                  {assembler.u32(word(spv::Scope::Subgroup))});
+  const Value scope = assembler.u32(word(spv::Scope::Subgroup));
+  const Value now = g.code().emit(OpReadClockKHR, assembler.vector(assembler.u32(), 2), {scope});
   const Value low = g.code().extract(now, {0});
   g.code().store(g.fresh_output(), low);
 }
