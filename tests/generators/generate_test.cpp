@@ -92,6 +92,15 @@ TEST(Generate, TheSeedDecidesTheBytes) {
   EXPECT_EQ(digests.size(), 30U);
 }
 
+// g++ and clang order a call's arguments oppositely, and both give this. When a change to the
+// generator moves it, check that they still agree.
+TEST(Generate, TheBytesAreTheSameWithAnyCompilerAndHeaders) {
+  uint64_t all = 0;
+  for (uint64_t seed = 0; seed < 300; ++seed)
+    all ^= digest(generate(seed, seed % 2 != 0 ? 2000 : 100));
+  EXPECT_EQ(all, 0xc6ec'b22f'f1c6'6a56);
+}
+
 TEST(Generate, SizeIsRoughlyKept) {
   for (uint64_t seed = 0; seed < 10; ++seed) {
     const size_t count = count_instructions(generate(seed, 4000));
