@@ -283,7 +283,11 @@ void use_plain_index(Rewriter& r, size_t position) {
       const Value plain = index.type->is_signed
                               ? code.convert(index, assembler.i32(), Signedness::Signed)
                               : code.convert(index, assembler.u32());
-      r.replace_operand(position, index.id, plain.id);
+      // The inserted component may be the same id, and has to keep its type.
+      if (r.editor().at(position).op == Op::OpVectorInsertDynamic)
+        r.editor().change(position).operands.back() = plain.id;
+      else
+        r.replace_operand(position, index.id, plain.id);
     });
 }
 
