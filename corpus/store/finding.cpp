@@ -23,8 +23,8 @@ FindingState parse_state(std::string_view name) {
 void Finding::take_case_from(const Finding& other) {
   const auto about_case = [](auto& of) {
     return std::tie(of.title, of.route, of.blame_version, of.pass, of.activity, of.message,
-                    of.signal, of.stack, of.first_wrong, of.needs_history, of.is_reduced,
-                    of.instructions, of.repeats_failed, of.repeats_run);
+                    of.signal, of.stack, of.first_wrong, of.sightings, of.needs_history,
+                    of.is_reduced, of.instructions, of.repeats_failed, of.repeats_run);
   };
   about_case(*this) = about_case(other);
 }

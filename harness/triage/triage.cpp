@@ -25,6 +25,11 @@ bool is_same_kind(const Finding& a, const Finding& b) {
          (a.verdict == b.verdict || (is_miscompilation(a.verdict) && is_miscompilation(b.verdict)));
 }
 
+bool is_better_case(const Finding& again, const Finding& twin) {
+  return !twin.is_reduced || (again.instructions < twin.instructions && again.route == twin.route &&
+                              again.verdict == twin.verdict);
+}
+
 // SwiftShader runs spirv-opt on each module, and a bug there is spirv-opt's.
 std::optional<Failure> in_embedded_tool(Runner& runner, const Failure& failure) {
   const Judgement& seen = failure.judgement;
@@ -149,6 +154,7 @@ Filed Triage::file_reduced(Runner& runner, Failure failure, IsFrequent is_freque
 
   const std::scoped_lock lock(grouping_);
   if (const KnownFinding twin = find_twin(runner, failure, finding)) {
+    if (is_better_case(finding, *twin)) add_sightings(runner, failure, finding);
     std::vector<Trigger> all = triggers_of(knowledge_.on(failure.route));
     const bool was_missed = !is_cured_by(runner, failure.route, failure.test, all);
     const bool is_new_way = !finding.triggers.empty() && !contains(all, finding.triggers[0]) &&
@@ -212,9 +218,7 @@ KnownFinding Triage::find_twin(Runner& runner, const Failure& reduced,
 
 KnownFinding Triage::absorb(const Finding& twin, const Failure& reduced, const Finding& again,
                             bool avoids_shape) {
-  const bool is_better =
-      !twin.is_reduced || (again.instructions < twin.instructions && again.route == twin.route &&
-                           again.verdict == twin.verdict);
+  const bool is_better = is_better_case(again, twin);
   if (is_better) replace_case(reduced.test, knowledge_.store().case_of(twin));
   return knowledge_.update(twin.id, [&](Finding& known) {
     add_once(known.signatures, again.signatures[0]);

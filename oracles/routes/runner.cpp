@@ -143,6 +143,10 @@ const Runner::Translation& Runner::translate(const Target& tool, const Case& tes
     if (auto reason = why_illegal(output)) {
       // Whatever GLSL it accepts, glslang has to give a valid module.
       judgement = invalid_output(tool.role == Role::Cross ? glslang() : tool, *reason);
+      // A validator that crashes has not said that the output is invalid.
+      if (Judgement check = finish(catalog().find("val"), output, reference);
+          check.verdict == Verdict::Crash)
+        judgement = std::move(check);
     } else if (reference.status == Status::Defined) {
       judgement = judge_translation(output, reference);
       if (judgement.failed()) judgement.blame = &tool;
