@@ -8,6 +8,18 @@ namespace {
 
 constexpr std::string_view state_names[] = {"new", "reported", "fixed", "ignored"};
 
+// Format 1 kept each omission as a shape of one trait: "instruction OpFAdd f64 from f64".
+void separate_omissions(Finding& finding) {
+  constexpr std::string_view prefix = "instruction ";
+  std::erase_if(finding.avoided_shapes, [&](const std::vector<std::string>& shape) {
+    if (shape.size() != 1 || !shape[0].starts_with(prefix)) return false;
+    const std::string trait = shape[0].substr(prefix.size());
+    const size_t space = trait.find(' ');
+    finding.omissions.push_back({trait.substr(0, space), {trait.substr(space + 1)}});
+    return true;
+  });
+}
+
 }  // namespace
 
 std::string to_string(FindingState state) { return std::string(state_names[word(state)]); }
@@ -29,6 +41,14 @@ void Finding::take_case_from(const Finding& other) {
   about_case(*this) = about_case(other);
 }
 
+void Finding::note_build(const TriedBuild& tried) {
+  const auto same = std::ranges::find_if(builds, [&](const TriedBuild& each) {
+    return each.target == tried.target && each.build == tried.build;
+  });
+  (same != builds.end() ? *same : builds.emplace_back()) = tried;
+}
+
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(TriedBuild, target, build, fails)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Trigger, opcode, conditions, rewrite)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(WrongInstruction, shader, position, text, operands, expected,
                                    actual)
@@ -40,7 +60,8 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(StackFrame, library, offset, function)
       each(activity) each(message) each(signal) each(stack) each(sightings) each(repeats_failed) \
           each(repeats_run) each(needs_history) each(is_reduced) each(instructions)              \
               each(original_instructions) each(affected) each(triggers) each(avoided_shapes)     \
-                  each(link) each(hits) each(first_seen) each(last_seen)
+                  each(link) each(hits) each(first_seen) each(last_seen) each(omissions)         \
+                      each(changed_at) each(is_ignored_by_pattern) each(builds) each(aliases)
 
 void to_json(Json& json, const Finding& finding) {
 #define SPVHUNT_WRITE(field) json[#field] = finding.field;
@@ -57,6 +78,9 @@ void from_json(const Json& json, Finding& finding) {
   finding.verdict = parse_verdict(json.at("verdict").get<std::string>());
   finding.state = parse_state(json.at("state").get<std::string>());
   if (!json.at("first_wrong").is_null()) finding.first_wrong = json["first_wrong"];
+  if (!json.contains("omissions")) separate_omissions(finding);
+  if (!json.contains("builds"))
+    for (const std::string& target : finding.affected) finding.note_build({target, "", true});
 }
 
 }  // namespace spvhunt

@@ -32,6 +32,15 @@ struct Sighting {
   std::string verdict;
 };
 
+// Whether one build of a target had the bug when it was last tried.
+struct TriedBuild {
+  std::string target;  // with its version
+  std::string build;   // tells two builds of one version apart; may be empty
+  bool fails = false;
+
+  bool operator==(const TriedBuild&) const = default;
+};
+
 enum class FindingState : uint8_t { New, Reported, Fixed, Ignored };
 
 std::string to_string(FindingState state);
@@ -64,6 +73,8 @@ struct Finding {
   // Targets, with versions, that have this very bug. Cases for them are steered.
   std::vector<std::string> affected;
   std::vector<Trigger> triggers;
+  // Instructions that have no equivalent form, and are left out of cases for those targets.
+  std::vector<Trigger> omissions;
   // Where rewriting does not keep the bug away: a case with all the traits of one of these is not
   // run on those targets.
   std::vector<std::vector<std::string>> avoided_shapes;
@@ -74,6 +85,19 @@ struct Finding {
   // Unix times.
   int64_t first_seen = 0;
   int64_t last_seen = 0;
+  // Of the state or the link, in milliseconds. In a merge the later change wins.
+  int64_t changed_at = 0;
+  // It is ignored for as long as a pattern of the configuration matches it.
+  bool is_ignored_by_pattern = false;
+  // Oldest first, those that are no longer installed too.
+  std::vector<TriedBuild> builds;
+  // Its ids in the folders that were merged into this one.
+  std::vector<std::string> aliases;
+
+  bool is_open() const { return state == FindingState::New || state == FindingState::Reported; }
+  // A fixed one has failed again.
+  void reopen() { state = link.empty() ? FindingState::New : FindingState::Reported; }
+  void note_build(const TriedBuild& tried);
 
   // Takes all that describes the smallest case from another sighting of the same bug.
   void take_case_from(const Finding& other);

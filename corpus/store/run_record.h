@@ -7,6 +7,12 @@
 
 namespace spvhunt {
 
+// What some of a campaign's time has brought.
+struct Yield {
+  double seconds = 0;
+  double findings = 0;  // new ones
+};
+
 struct RouteTally {
   std::string route;
   std::map<std::string, uint64_t> verdicts;
@@ -16,10 +22,17 @@ struct RouteTally {
   // How many of the tested cases ran each opcode, and used each feature.
   std::map<std::string, uint64_t> opcodes;
   std::map<std::string, uint64_t> features;
+  Yield yield;
+  // The part of the cases that it was being given at the end.
+  double share = 1;
 
   // Without the unsupported ones.
   uint64_t tested() const;
 };
+
+enum class RecheckStatus : uint8_t { NotChecked, StillFailing, Fixed, Back };
+
+std::string to_string(RecheckStatus status);
 
 // The totals so far, at one moment.
 struct Sample {
@@ -31,6 +44,10 @@ struct Sample {
   // By route.
   std::vector<uint64_t> tested;
   std::vector<uint64_t> known;
+  double cpu_seconds = 0;
+  // Resident, of the parent and of its workers.
+  uint64_t memory_bytes = 0;
+  uint64_t worker_memory_bytes = 0;
 };
 
 struct RunRecord {
@@ -50,6 +67,21 @@ struct RunRecord {
   std::vector<std::string> new_findings;  // ids
   std::map<std::string, uint64_t> hits;   // by id
   std::vector<Sample> samples;
+
+  std::string id;  // the same in each folder that it is merged into
+  std::string shard;
+  // The shard's seeds from `first_seed` up to this one are done.
+  uint64_t next_seed = 0;
+  // The build of each target on its routes, by name and version.
+  std::map<std::string, std::string> targets;
+  std::vector<std::string> replaced;  // "lavapipe@22.3.6 by lavapipe@26.2.3"
+  std::map<std::string, Yield> feature_yields;
+  // How it left the findings that were known before it, by id.
+  std::map<std::string, RecheckStatus> rechecked;
+  // The names of the failures from earlier runs that it has dealt with.
+  std::vector<std::string> settled;
+  std::vector<std::string> lost_gpus;
+  std::string why_cut_short;  // empty when the budget or a signal ended it
 };
 
 void to_json(nlohmann::json& json, const RunRecord& record);

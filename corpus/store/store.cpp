@@ -5,6 +5,8 @@
 #include <sqlite3.h>
 #include <sys/file.h>
 
+#include <chrono>
+
 #include "corpus/cases/case_folder.h"
 #include "corpus/cases/json.h"
 #include "spirv/support/errors.h"
@@ -32,11 +34,27 @@ Descriptor lock_for_campaign(const Path& folder) {
 }
 
 template <class Item>
-std::vector<Item> parse_rows(const std::vector<std::vector<std::string>>& rows) {
+std::vector<Item> parse_rows(const std::vector<std::vector<std::string>>& rows,
+                             const Path& folder) try {
   std::vector<Item> items;
   items.reserve(rows.size());
   for (const auto& row : rows) items.push_back(Json::parse(row[0]).get<Item>());
   return items;
+} catch (const Json::exception& error) {
+  throw BadInput(
+      fmt::format("{} is damaged: {}", (folder / "store.sqlite").string(), error.what()));
+}
+
+bool holds_case(const Path& folder) try {
+  load_case(folder);
+  return true;
+} catch (const BadInput&) {
+  return false;
+}
+
+int64_t milliseconds_now() {
+  using namespace std::chrono;
+  return duration_cast<milliseconds>(system_clock::now().time_since_epoch()).count();
 }
 
 }  // namespace
@@ -58,14 +76,48 @@ Store::Store(Path folder, Mode mode)
   if (format > store_format)
     throw BadInput(fmt::format("{} has format {}, and this spvhunt reads formats up to {}",
                                file.string(), format, store_format));
-  if (format != 0) return;
-  query("BEGIN IMMEDIATE");
-  for (const char* statement : schema) query(statement);
-  query(fmt::format("PRAGMA user_version = {}", store_format).c_str());
-  query("COMMIT");
+  if (format == 0) {
+    if (mode != Mode::Campaign)
+      throw BadInput(fmt::format("no campaign has begun in {}", folder_.string()));
+    transaction([&] {
+      for (const char* statement : schema) query(statement);
+    });
+  }
+  if (mode == Mode::Campaign) clear_up_after_kill();
 }
 
 Store::~Store() = default;
+
+void Store::clear_up_after_kill() {
+  namespace fs = std::filesystem;
+  std::error_code absent;
+  // Where a file system cannot exchange two folders, the old case goes before the new one comes.
+  for (const auto& entry : fs::directory_iterator(folder_ / "findings", absent)) {
+    const Path place = entry.path() / "case";
+    const Path draft = entry.path() / "case.part";
+    if (!fs::exists(draft, absent) || holds_case(place) || !holds_case(draft)) continue;
+    fs::remove_all(place);
+    fs::rename(draft, place);
+  }
+}
+
+void Store::transaction(absl::FunctionRef<void()> changes) {
+  const std::scoped_lock lock(mutex_);
+  if (is_in_transaction_) return changes();
+  query("BEGIN IMMEDIATE");
+  is_in_transaction_ = true;
+  try {
+    // An older spvhunt would drop the fields that it does not know.
+    query(fmt::format("PRAGMA user_version = {}", store_format).c_str());
+    changes();
+    query("COMMIT");
+  } catch (...) {
+    sqlite3_exec(database_.get(), "ROLLBACK", nullptr, nullptr, nullptr);
+    is_in_transaction_ = false;
+    throw;
+  }
+  is_in_transaction_ = false;
+}
 
 std::vector<Store::Row> Store::query(const char* sql, const Row& parameters) const {
   const std::scoped_lock lock(mutex_);
@@ -90,13 +142,19 @@ std::vector<Store::Row> Store::query(const char* sql, const Row& parameters) con
 }
 
 std::vector<Finding> Store::findings() const {
-  return parse_rows<Finding>(query("SELECT json FROM findings ORDER BY rowid"));
+  return parse_rows<Finding>(query("SELECT json FROM findings ORDER BY rowid"), folder_);
 }
 
 Finding Store::find(std::string_view id) const {
-  const std::vector<Finding> found = parse_rows<Finding>(
-      query("SELECT json FROM findings WHERE id >= ?1 AND id < ?1 || '~' AND ?1 != '' LIMIT 2",
-            {std::string(id)}));
+  const Row wanted{std::string(id)};
+  std::vector<Row> rows = query(
+      "SELECT json FROM findings WHERE id >= ?1 AND id < ?1 || '~' AND ?1 != '' LIMIT 2", wanted);
+  if (rows.empty())
+    rows = query(
+        "SELECT findings.json FROM findings, json_each(findings.json, '$.aliases') "
+        "WHERE value = ? LIMIT 1",
+        wanted);
+  const std::vector<Finding> found = parse_rows<Finding>(rows, folder_);
   if (found.size() != 1)
     throw BadInput(fmt::format("{} in {} has the id \"{}\"",
                                found.empty() ? "no finding" : "more than one finding",
@@ -105,31 +163,55 @@ Finding Store::find(std::string_view id) const {
 }
 
 void Store::add(const Finding& finding) {
-  query("INSERT INTO findings VALUES (?, ?)", {finding.id, json_text(finding)});
+  transaction(
+      [&] { query("INSERT INTO findings VALUES (?, ?)", {finding.id, json_text(finding)}); });
 }
 
 Finding Store::update(const std::string& id, absl::FunctionRef<void(Finding&)> change) {
-  const std::scoped_lock lock(mutex_);
-  query("BEGIN IMMEDIATE");
-  try {
-    Finding finding = find(id);
+  Finding finding;
+  transaction([&] {
+    finding = find(id);
+    const std::tuple before{finding.state, finding.link, finding.changed_at};
     change(finding);
+    if (finding.changed_at == std::get<int64_t>(before) &&
+        before != std::tie(finding.state, finding.link, finding.changed_at))
+      finding.changed_at = milliseconds_now();
     query("UPDATE findings SET json = ? WHERE id = ?", {json_text(finding), finding.id});
-    query("COMMIT");
-    return finding;
-  } catch (...) {
-    sqlite3_exec(database_.get(), "ROLLBACK", nullptr, nullptr, nullptr);
-    throw;
-  }
+  });
+  return finding;
 }
 
 int64_t Store::save_run(int64_t number, const RunRecord& record) {
-  return std::stoll(query("REPLACE INTO runs VALUES (NULLIF(?, '0'), ?) RETURNING number",
-                          {std::to_string(number), json_text(record)})[0][0]);
+  const Row values{std::to_string(number), json_text(record)};
+  transaction([&] {
+    number = std::stoll(
+        query("REPLACE INTO runs VALUES (NULLIF(?, '0'), ?) RETURNING number", values)[0][0]);
+  });
+  return number;
 }
 
-std::vector<RunRecord> Store::runs() const {
-  return parse_rows<RunRecord>(query("SELECT json FROM runs ORDER BY number"));
+std::vector<RunRecord> Store::runs() const { return latest_runs(UINT32_MAX); }
+
+std::vector<RunRecord> Store::latest_runs(uint32_t count) const {
+  std::vector<Row> rows =
+      query("SELECT json FROM runs ORDER BY number DESC LIMIT ?", {std::to_string(count)});
+  std::ranges::reverse(rows);
+  return parse_rows<RunRecord>(rows, folder_);
+}
+
+std::map<std::string, int64_t> Store::run_numbers_by_id() const {
+  std::map<std::string, int64_t> numbers;
+  for (const Row& row : query("SELECT ifnull(json_extract(json, '$.id'), ''), number FROM runs")) {
+    const int64_t number = std::stoll(row[1]);
+    numbers[row[0].empty() ? run(number).id : row[0]] = number;
+  }
+  return numbers;
+}
+
+RunRecord Store::run(int64_t number) const {
+  return parse_rows<RunRecord>(
+             query("SELECT json FROM runs WHERE number = ?", {std::to_string(number)}), folder_)
+      .at(0);
 }
 
 PendingFailure Store::add_pending(const std::string& route, const Case& test) {
@@ -140,8 +222,13 @@ PendingFailure Store::add_pending(const std::string& route, const Case& test) {
   return failure;
 }
 
+void Store::add_pending(const PendingFailure& failure) {
+  save_case(load_case(failure.folder), folder_ / "pending" / failure.name());
+  query("REPLACE INTO pending VALUES (?, ?)", {failure.name(), failure.route});
+}
+
 void Store::remove_pending(const PendingFailure& failure) {
-  query("DELETE FROM pending WHERE name = ?", {failure.folder.filename()});
+  query("DELETE FROM pending WHERE name = ?", {failure.name()});
   std::filesystem::remove_all(failure.folder);
 }
 

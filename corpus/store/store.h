@@ -14,12 +14,14 @@ struct sqlite3;
 
 namespace spvhunt {
 
-constexpr int store_format = 1;
+constexpr int store_format = 2;
 
 // A failure that waits to be reduced and grouped.
 struct PendingFailure {
   std::string route;
   Path folder;
+
+  std::string name() const { return folder.filename(); }
 };
 
 class Store {
@@ -39,18 +41,27 @@ class Store {
 
   // Oldest first.
   std::vector<Finding> findings() const;
-  // By its id or the start of it. Throws BadInput.
+  // By its id, the start of it, or an id that it had before a merge. Throws BadInput.
   Finding find(std::string_view id) const;
   // Its cases must be on disk first, so that a listed finding is always whole.
   void add(const Finding& finding);
   // Reads, changes and writes in one transaction, so that no other process's change is lost.
   Finding update(const std::string& id, absl::FunctionRef<void(Finding&)> change);
 
+  // All the changes or none, for the price of one commit. May be nested.
+  void transaction(absl::FunctionRef<void()> changes);
+
   // A record takes the place of an earlier one with the same number; 0 adds it. Returns its number.
   int64_t save_run(int64_t number, const RunRecord& record);
+  // Oldest first.
   std::vector<RunRecord> runs() const;
+  std::vector<RunRecord> latest_runs(uint32_t count) const;
+  std::map<std::string, int64_t> run_numbers_by_id() const;
+  RunRecord run(int64_t number) const;
 
   PendingFailure add_pending(const std::string& route, const Case& test);
+  // A copy of another folder's.
+  void add_pending(const PendingFailure& failure);
   void remove_pending(const PendingFailure& failure);
   std::vector<PendingFailure> pending() const;
 
@@ -58,9 +69,12 @@ class Store {
   using Row = std::vector<std::string>;
   std::vector<Row> query(const char* sql, const Row& parameters = {}) const;
 
+  void clear_up_after_kill();
+
   Path folder_;
   Descriptor lock_;
   mutable std::recursive_mutex mutex_;
+  bool is_in_transaction_ = false;
   std::unique_ptr<sqlite3, int (*)(sqlite3*)> database_;
 };
 

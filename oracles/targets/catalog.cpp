@@ -38,6 +38,12 @@ bool has_version(const Target& target, std::string_view prefix) {
                                                 std::isdigit(target.version[prefix.size()]) == 0);
 }
 
+bool is_spelled(const Target& target, std::string_view spelling) {
+  const size_t at = spelling.find('@');
+  return target.name == spelling.substr(0, at) &&
+         (at == spelling.npos || has_version(target, spelling.substr(at + 1)));
+}
+
 }  // namespace
 
 std::string kind_of(const Target& target) {
@@ -71,9 +77,10 @@ void Catalog::discover(Role role) {
     // The layer may be older than an extension, and would then object to it.
     for (const ExtensionFeature& each : extension_features)
       if (options_.validation_layer) target.device.features.erase(each.name);
-    if (const auto given = options_.environments.find(target.name);
-        given != options_.environments.end())
-      target.environment.insert(given->second.begin(), given->second.end());
+    // A bare name sorts before its versions, which so have the last word.
+    for (const auto& [spelling, variables] : options_.environments)
+      if (is_spelled(target, spelling))
+        for (const auto& [name, value] : variables) target.environment[name] = value;
   }
   // Stable, so that of two builds of one version the user's stays.
   std::ranges::stable_sort(targets, [](const Target& a, const Target& b) {
@@ -102,8 +109,7 @@ std::vector<const Target*> Catalog::all() {
 }
 
 const Target* Catalog::lookup(std::string_view spelling) {
-  const size_t at = spelling.find('@');
-  const std::string_view name = spelling.substr(0, at);
+  const std::string_view name = spelling.substr(0, spelling.find('@'));
   const auto fixed = fixed_names().find(name);
   const bool is_tool =
       std::ranges::any_of(options_.tools, [&](const auto& tool) { return tool.first == name; });
@@ -111,9 +117,7 @@ const Target* Catalog::lookup(std::string_view spelling) {
                     : is_tool                    ? Role::UserTool
                                                  : Role::Driver;
   for (const Target* target : with_role(role))
-    if (target->name == name &&
-        (at == spelling.npos || has_version(*target, spelling.substr(at + 1))))
-      return target;
+    if (is_spelled(*target, spelling)) return target;
   return nullptr;
 }
 

@@ -13,9 +13,11 @@ struct TargetOptions {
   std::vector<std::pair<std::string, Path>> icds;
   std::vector<Path> prefixes;
   std::vector<std::pair<std::string, std::string>> tools;
-  // Variables for a target's workers, by its name.
+  // Variables for a target's workers, by NAME or NAME@VERSION.
   std::map<std::string, Environment> environments;
   bool validation_layer = false;
+  // A GPU that hangs or is lost stays in use, and the case is repeated and reduced like any other.
+  bool repeats_gpu_hangs = false;
 };
 
 // Probing takes time, so each kind of target is looked for when it is first asked for.

@@ -20,5 +20,6 @@ void stop_on_signals() {
 
 void request_stop() { stopping = true; }
 bool stop_requested() { return stopping; }
+bool take_stop_request() { return stopping.exchange(false); }
 
 }  // namespace spvhunt

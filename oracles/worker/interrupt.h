@@ -16,5 +16,7 @@ struct Interrupted : std::exception {
 void stop_on_signals();
 void request_stop();
 bool stop_requested();
+// For work that winds up after a stop. Says whether there was one.
+bool take_stop_request();
 
 }  // namespace spvhunt

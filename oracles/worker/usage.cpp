@@ -24,8 +24,13 @@ std::vector<std::string> read_stat(const std::filesystem::path& folder) {
   return fields;
 }
 
-uint64_t resident_bytes(const std::vector<std::string>& fields) {
-  return std::stoull(fields[Pages]) * static_cast<uint64_t>(sysconf(_SC_PAGESIZE));
+void add_usage(pid_t process, GroupUsage& usage) {
+  const std::vector<std::string> fields = read_stat("/proc/" + std::to_string(process));
+  if (fields.empty()) return;
+  for (size_t i = FirstTime; i <= LastTime; ++i)
+    usage.cpu_seconds += std::stod(fields[i]) / static_cast<double>(sysconf(_SC_CLK_TCK));
+  usage.resident_bytes += std::stoull(fields[Pages]) * static_cast<uint64_t>(sysconf(_SC_PAGESIZE));
+  usage.is_busy |= fields[State] != "S" && fields[State] != "Z";
 }
 
 }  // namespace
@@ -34,20 +39,24 @@ GroupUsage usage_of_group(pid_t group) {
   GroupUsage usage;
   for (const auto& entry : std::filesystem::directory_iterator("/proc")) {
     const pid_t process = std::atoi(entry.path().filename().c_str());
-    if (process <= 0 || getpgid(process) != group) continue;
-    const std::vector<std::string> fields = read_stat(entry.path());
-    if (fields.empty()) continue;
-    for (size_t i = FirstTime; i <= LastTime; ++i)
-      usage.cpu_seconds += std::stod(fields[i]) / static_cast<double>(sysconf(_SC_CLK_TCK));
-    usage.resident_bytes += resident_bytes(fields);
-    usage.is_busy |= fields[State] != "S" && fields[State] != "Z";
+    if (process > 0 && getpgid(process) == group) add_usage(process, usage);
   }
   return usage;
 }
 
-uint64_t resident_bytes_of(pid_t process) {
-  const std::vector<std::string> fields = read_stat("/proc/" + std::to_string(process));
-  return fields.empty() ? 0 : resident_bytes(fields);
+GroupUsage usage_of_process(pid_t process) {
+  GroupUsage usage;
+  add_usage(process, usage);
+  return usage;
+}
+
+uint64_t resident_bytes_of_children() {
+  GroupUsage usage;
+  for (const auto& thread : std::filesystem::directory_iterator("/proc/self/task")) {
+    std::ifstream children(thread.path() / "children");
+    for (pid_t child = 0; children >> child;) add_usage(child, usage);
+  }
+  return usage.resident_bytes;
 }
 
 double cpu_seconds_in(const rusage& usage) {

@@ -16,7 +16,9 @@ struct GroupUsage {
 
 // Summed over a process group, with the children that its members have waited for.
 GroupUsage usage_of_group(pid_t group);
-uint64_t resident_bytes_of(pid_t process);
+// Much cheaper, since it does not go through all of the machine's processes.
+GroupUsage usage_of_process(pid_t process);
+uint64_t resident_bytes_of_children();
 
 double cpu_seconds_in(const rusage& usage);
 // Of this process and of the children that it has waited for.

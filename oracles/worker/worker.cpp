@@ -21,7 +21,8 @@ namespace {
 
 constexpr std::chrono::milliseconds poll_interval{100};
 constexpr uint32_t requests_per_process = 400;
-constexpr uint64_t worn_bytes = uint64_t{1} << 30;
+constexpr uint32_t requests_between_weighings = 16;
+constexpr uint64_t worn_growth = uint64_t{128} << 20;
 constexpr off_t log_tail_bytes = 8192;
 
 // Above the numbers that the worker gets them as, so that no copy overwrites another.
@@ -96,6 +97,7 @@ void Worker::start() {
   posix_spawn_file_actions_destroy(&files);
   checked(result, "posix_spawn");
   requests_ = 0;
+  warm_bytes_ = grown_bytes_ = 0;
 }
 
 int Worker::reap() {
@@ -115,8 +117,15 @@ void Worker::stop() {
 }
 
 bool Worker::is_worn() const {
-  return is_running() && (requests_ >= requests_per_process ||
-                          (requests_ % 16 == 0 && resident_bytes_of(process_) > worn_bytes));
+  return is_running() && (requests_ >= requests_per_process || grown_bytes_ > worn_growth);
+}
+
+// From its size after the first request, which has loaded the driver.
+void Worker::watch_growth() {
+  if (!is_running() || requests_ % requests_between_weighings != 1) return;
+  const uint64_t bytes = usage_of_process(process_).resident_bytes;
+  if (requests_ == 1) warm_bytes_ = bytes;
+  grown_bytes_ = bytes - std::min(bytes, warm_bytes_);
 }
 
 std::string Worker::stage() const {
@@ -135,20 +144,24 @@ Reply Worker::call(const Request& request, const Limits& limits) {
   if (stop_requested() || Clock::now() > limits.deadline) throw Interrupted();
   // An idle worker has nothing to say, unless something has ended it.
   if (is_running() && is_readable(socket_, {})) stop();
+  // For callers that never ask is_worn(), such as the validator's.
+  if (requests_ >= 4 * requests_per_process || grown_bytes_ > 2 * worn_growth) stop();
   box_->stage[0] = '\0';
   box_->frame_count = 0;
   checked(ftruncate(log_.get(), 0), "ftruncate");
   if (!is_running()) start();
   ++requests_;
   send_message(socket_.get(), encode(request));
-  return complete(await_reply(limits));
+  Reply reply = complete(await_reply(limits, std::holds_alternative<RunCommand>(request)));
+  watch_growth();
+  return reply;
 }
 
-Reply Worker::await_reply(const Limits& limits) {
+Reply Worker::await_reply(const Limits& limits, bool has_children) {
   double last_cpu = current_cpu_seconds_;
   Seconds asleep{0};
   while (!is_readable(socket_, poll_interval)) {
-    const GroupUsage usage = usage_of_group(process_);
+    const GroupUsage usage = has_children ? usage_of_group(process_) : usage_of_process(process_);
     const bool is_stalled = !usage.is_busy && usage.cpu_seconds <= last_cpu;
     asleep = is_stalled ? asleep + Seconds(poll_interval) : Seconds(0);
     last_cpu = usage.cpu_seconds;

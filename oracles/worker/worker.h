@@ -38,7 +38,8 @@ class Worker {
 
  private:
   void start();
-  Reply await_reply(const Limits& limits);
+  Reply await_reply(const Limits& limits, bool has_children);
+  void watch_growth();
   Reply complete(Reply reply);
   Reply give_up_on_hang();
   int reap();
@@ -52,6 +53,8 @@ class Worker {
   BlackBox* box_;
   pid_t process_ = 0;
   uint32_t requests_ = 0;
+  uint64_t warm_bytes_ = 0;
+  uint64_t grown_bytes_ = 0;  // since then
   double past_cpu_seconds_ = 0;
   double current_cpu_seconds_ = 0;
 };
