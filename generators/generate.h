@@ -8,6 +8,8 @@ namespace spvhunt {
 struct Profile {
   Features features = Features::all();
   Version newest = Version::V1_6;
+  // The sum of the sizes that subgroups can be pinned to.
+  uint32_t subgroup_sizes = 4 + 8 + 16 + 32 + 64;
 
   bool operator==(const Profile&) const = default;
 };

@@ -5,7 +5,7 @@
 
 #include <cstdio>
 
-#include "corpus/cases/json.h"
+#include "corpus/cases/field_json.h"
 #include "oracles/targets/support.h"
 #include "oracles/tools/assembly.h"
 #include "spirv/module/binary.h"
@@ -23,17 +23,10 @@ std::string plain_name(const std::string& name) {
   return name;
 }
 
-template <class Number = uint32_t>
-Number number(const Json& value) {
-  if (!value.is_number_unsigned() || value.get<uint64_t>() > std::numeric_limits<Number>::max())
-    throw BadInput(fmt::format("{} is no unsigned {}-bit number", json_text(value).substr(0, 40),
-                               sizeof(Number) * 8));
-  return value.get<Number>();
-}
-
 Bytes bytes_from(const Json& words) {
   Words values;
-  for (const Json& each : words.get_ref<const Json::array_t&>()) values.push_back(number(each));
+  for (const Json& each : words.get_ref<const Json::array_t&>())
+    values.push_back(json_number(each));
   return to_bytes(values);
 }
 
@@ -47,29 +40,58 @@ Json to_json(const Pipeline& pipeline) {
                         {"buffer", each.buffer},
                         {"offset", each.offset},
                         {"range", each.range}});
-  return {{"module", pipeline.shader},
-          {"entry", pipeline.entry},
-          {"bindings", bindings},
-          {"specialization", pipeline.specialization},
-          {"push_constants", to_words(pipeline.push_constants)}};
+  Json json = {{"module", pipeline.shader},
+               {"entry", pipeline.entry},
+               {"bindings", bindings},
+               {"specialization", pipeline.specialization},
+               {"push_constants", to_words(pipeline.push_constants)}};
+  if (!pipeline.image_bindings.empty())
+    json["image_bindings"] = to_field_json(pipeline.image_bindings);
+  if (pipeline.subgroup_size != 0) json["subgroup_size"] = pipeline.subgroup_size;
+  if (pipeline.graphics) json["graphics"] = to_field_json(pipeline.graphics);
+  return json;
+}
+
+// A step is told by a key that only its kind has.
+Json to_json(const Step& step) {
+  if (const auto* dispatch = std::get_if<Dispatch>(&step))
+    return {{"dispatch", dispatch->pipeline}, {"groups", dispatch->groups}};
+  return std::visit([](const auto& each) { return to_field_json(each); }, step);
+}
+
+Step step_from(const Json& json) {
+  Step step = json.contains("commands")  ? Step(Draw())
+              : json.contains("view")    ? Step(RecreateView())
+              : json.contains("sampler") ? Step(RecreateSampler())
+                                         : Step(Dispatch{json_number(json.at("dispatch"))});
+  std::visit([&](auto& each) { from_field_json(json, each); }, step);
+  return step;
+}
+
+template <class T>
+void read_if_there(const Json& json, const char* key, T& value) {
+  if (json.contains(key)) from_field_json(json[key], value);
 }
 
 Pipeline pipeline_from(const Json& json) {
-  Pipeline pipeline{number(json.at("module")), json.at("entry")};
+  Pipeline pipeline{json_number(json.at("module")), json.at("entry")};
   for (const Json& each : json.at("bindings")) {
     const std::string kind = each.at("kind");
     const auto* known = std::ranges::find(descriptor_kinds, kind);
     if (known == std::end(descriptor_kinds)) throw BadInput("unknown kind of binding: " + kind);
-    pipeline.bindings.push_back({{number(each.at("set")), number(each.at("binding"))},
+    pipeline.bindings.push_back({{json_number(each.at("set")), json_number(each.at("binding"))},
                                  static_cast<DescriptorKind>(known - descriptor_kinds),
-                                 number(each.at("buffer")),
-                                 number(each.value("element", Json(0U))),
-                                 number(each.value("offset", Json(0U))),
-                                 number(each.value("range", Json(0U)))});
+                                 json_number(each.at("buffer")),
+                                 json_number(each.value("element", Json(0U))),
+                                 json_number(each.value("offset", Json(0U))),
+                                 json_number(each.value("range", Json(0U)))});
   }
   for (const Json& pair : json.value("specialization", Json::array()))
-    pipeline.specialization[number(pair.at(0))] = number<uint64_t>(pair.at(1));
+    pipeline.specialization[json_number(pair.at(0))] = json_number<uint64_t>(pair.at(1));
   pipeline.push_constants = bytes_from(json.value("push_constants", Json::array()));
+  read_if_there(json, "image_bindings", pipeline.image_bindings);
+  read_if_there(json, "subgroup_size", pipeline.subgroup_size);
+  read_if_there(json, "graphics", pipeline.graphics);
   return pipeline;
 }
 
@@ -96,7 +118,7 @@ Case load(const Path& folder, bool is_prelude) {
 }
 
 Case case_from(const Json& json, const Path& folder, bool is_prelude) {
-  if (const uint32_t format = number(json.at("format")); format > case_format)
+  if (const uint32_t format = json_number(json.at("format")); format > case_format)
     throw BadInput(fmt::format("it has format {}, and this spvhunt reads formats up to {}", format,
                                case_format));
   Case test;
@@ -104,21 +126,20 @@ Case case_from(const Json& json, const Path& folder, bool is_prelude) {
     Buffer& buffer =
         test.buffers.emplace_back(Buffer{each.at("name"), bytes_from(each.at("words"))});
     for (const Json& offset : each.value("addresses", Json::array()))
-      buffer.addresses.push_back(number(offset));
+      buffer.addresses.push_back(json_number(offset));
     if (!each.contains("bytes")) continue;
-    if (round_up(number(each["bytes"]), 4) != buffer.bytes.size())
+    if (round_up(json_number(each["bytes"]), 4) != buffer.bytes.size())
       throw BadInput(fmt::format("the size of buffer \"{}\" does not fit its words", buffer.name));
-    buffer.bytes.resize(number(each["bytes"]));
+    buffer.bytes.resize(json_number(each["bytes"]));
   }
   for (const Json& name : json.at("modules"))
     test.shaders.push_back({name, parse_module(read_bytes(folder / (plain_name(name) + ".spv")))});
   for (const Json& each : json.at("pipelines")) test.pipelines.push_back(pipeline_from(each));
-  for (const Json& each : json.at("steps")) {
-    const Json& groups = each.at("groups");
-    test.steps.emplace_back(
-        Dispatch{number(each.at("dispatch")),
-                 {number(groups.at(0)), number(groups.at(1)), number(groups.at(2))}});
-  }
+  for (const Json& each : json.at("steps")) test.steps.push_back(step_from(each));
+  read_if_there(json, "images", test.images);
+  read_if_there(json, "views", test.views);
+  read_if_there(json, "samplers", test.samplers);
+  check_references(test);
   // The file also lists what the modules imply, for readers.
   const DeviceFeatures implied = needed_features(test);
   for (const std::string& feature : json.value("features", DeviceFeatures()))
@@ -129,7 +150,6 @@ Case case_from(const Json& json, const Path& folder, bool is_prelude) {
     if (is_prelude) throw BadInput("a case in a prelude cannot have a prelude");
     test.prelude.push_back(load(folder / plain_name(name), true));
   }
-  check_references(test);
   return test;
 }
 
@@ -149,10 +169,7 @@ void save_case(const Case& test, const Path& folder) {
   Json pipelines = Json::array();
   for (const Pipeline& pipeline : test.pipelines) pipelines.push_back(to_json(pipeline));
   Json steps = Json::array();
-  for (const Step& step : test.steps) {
-    const auto& [pipeline, groups] = std::get<Dispatch>(step);
-    steps.push_back({{"dispatch", pipeline}, {"groups", groups}});
-  }
+  for (const Step& step : test.steps) steps.push_back(to_json(step));
 
   // A key to a line and a buffer to a line; an indenting writer would give each word its own.
   std::string text = fmt::format("{{\n  \"format\": {},\n", case_format);
@@ -166,6 +183,9 @@ void save_case(const Case& test, const Path& folder) {
   add("modules", modules);
   add("pipelines", pipelines);
   add("steps", steps);
+  if (!test.images.empty()) add("images", to_field_json(test.images));
+  if (!test.views.empty()) add("views", to_field_json(test.views));
+  if (!test.samplers.empty()) add("samplers", to_field_json(test.samplers));
   std::vector<std::string> buffers;
   buffers.reserve(test.buffers.size());
   for (const auto& [name, bytes, addresses] : test.buffers)

@@ -6,7 +6,7 @@
 
 namespace spvhunt {
 
-constexpr uint32_t case_format = 1;
+constexpr uint32_t case_format = 2;
 
 void save_case(const Case& test, const Path& folder);
 // Also writes each module as assembly, and takes the place of an earlier case in one step, so that

@@ -77,9 +77,9 @@ void set_spec_constant(Case& test, const std::string& option) {
   const auto id = static_cast<uint32_t>(parse_number(name, {NumberType::Unsigned, 32}));
   bool found = false;
   for (Pipeline& pipeline : test.pipelines) {
-    const Interface interface = reflect(test.shaders[pipeline.shader].module, pipeline.entry);
-    const auto constant = interface.spec_constants.find(id);
-    if (constant == interface.spec_constants.end()) continue;
+    const auto constants = spec_constants_of(test.shaders[pipeline.shader].module);
+    const auto constant = constants.find(id);
+    if (constant == constants.end()) continue;
     found = true;
     const auto [size, is_float] = constant->second;
     pipeline.specialization[id] =

@@ -140,8 +140,9 @@ void remove_unused_resources(Case& test) {
     std::erase_if(pipeline.bindings, [&](const Binding& each) {
       return std::ranges::count(interface.buffers, each.slot, &BufferUse::slot) == 0;
     });
+    const auto constants = spec_constants_of(test.shaders[pipeline.shader].module);
     std::erase_if(pipeline.specialization,
-                  [&](const auto& each) { return !interface.spec_constants.contains(each.first); });
+                  [&](const auto& each) { return !constants.contains(each.first); });
     if (interface.push_constant_bytes == 0) pipeline.push_constants.clear();
     for (const Binding& binding : pipeline.bindings) used.insert(binding.buffer);
   }

@@ -9,10 +9,11 @@
 namespace spvhunt {
 namespace {
 
-std::optional<std::string> why_unbound(const Case& test, const Pipeline& pipeline) {
-  const Interface interface = reflect(test.shaders[pipeline.shader].module, pipeline.entry);
+std::optional<std::string> why_unbound(const Case& test, const Pipeline& pipeline,
+                                       const ShaderStage& stage) {
+  const Interface interface = reflect(test.shaders[stage.shader].module, stage.entry, stage.kind);
   if (!interface.other_resources.empty())
-    return fmt::format("{} is an image, a sampler or another resource that spvhunt cannot supply",
+    return fmt::format("{} is a kind of resource that spvhunt cannot supply",
                        to_string(interface.other_resources[0]));
   if (interface.push_constant_bytes > pipeline.push_constants.size())
     return fmt::format("the module needs {} bytes of push constants and gets {}",
@@ -30,6 +31,12 @@ std::optional<std::string> why_unbound(const Case& test, const Pipeline& pipelin
     if (bound < std::max(use.descriptors, 1U))
       return fmt::format("too few buffers are bound to {}", to_string(use.slot));
   }
+  for (const HandleUse& use : interface.handles)
+    if (std::ranges::count_if(pipeline.image_bindings, [&](const ImageBinding& each) {
+          return each.slot == use.slot && each.use == use.use;
+        }) < std::max(use.descriptors, 1U))
+      return fmt::format("too few descriptors of kind \"{}\" are bound to {}", spelling(use.use),
+                         to_string(use.slot));
   return std::nullopt;
 }
 
@@ -53,7 +60,8 @@ std::optional<std::string> why_illegal(const Case& test, Toolbox& toolbox, Limit
   for (const Shader& shader : test.shaders)
     if (auto reason = why_invalid(shader.module, test, toolbox, limits)) return reason;
   for (const Pipeline& pipeline : test.pipelines)
-    if (auto reason = why_unbound(test, pipeline)) return reason;
+    for (const ShaderStage& stage : stages_of(pipeline))
+      if (auto reason = why_unbound(test, pipeline, stage)) return reason;
   return std::nullopt;
 } catch (const BadInput& error) {
   return error.what();

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "generators/generate.h"
-#include "oracles/targets/target.h"
+#include "oracles/targets/device_needs.h"
 
 namespace spvhunt {
 
@@ -14,8 +14,5 @@ bool declines_feature(const Target& target, std::string_view message);
 
 // Narrowed to what the target can take.
 Profile within(const Target& target, Profile profile);
-
-// Those that the case names, and those that its modules' capabilities imply.
-DeviceFeatures needed_features(const Case& test);
 
 }  // namespace spvhunt

@@ -5,6 +5,7 @@
 #include <cereal/archives/binary.hpp>
 #include <cereal/types/array.hpp>
 #include <cereal/types/map.hpp>
+#include <cereal/types/optional.hpp>
 #include <cereal/types/set.hpp>
 #include <cereal/types/string.hpp>
 #include <cereal/types/variant.hpp>
@@ -15,26 +16,13 @@
 
 namespace spvhunt {
 
-// Naming the fields by structured binding makes a new field a compile error until it is listed.
-#define SPVHUNT_FIELDS(Type, ...)                 \
-  template <class Archive>                        \
-  void serialize(Archive& archive, Type& value) { \
-    auto& [__VA_ARGS__] = value;                  \
-    archive(__VA_ARGS__);                         \
-  }
+template <class Archive, HasFields T>
+void serialize(Archive& archive, T& value) {
+  visit_fields(value, [&](std::string_view /*names*/, auto&... fields) { archive(fields...); });
+}
 
-SPVHUNT_FIELDS(Slot, set, binding)
-SPVHUNT_FIELDS(Buffer, name, bytes, addresses)
-SPVHUNT_FIELDS(Shader, name, module)
-SPVHUNT_FIELDS(Binding, slot, kind, buffer, element, offset, range)
-SPVHUNT_FIELDS(Pipeline, shader, entry, bindings, specialization, push_constants)
-SPVHUNT_FIELDS(Dispatch, pipeline, groups)
-SPVHUNT_FIELDS(Case, buffers, shaders, pipelines, steps, features, opt_passes, prelude, history)
 SPVHUNT_FIELDS(FloatRange, width, low, high)
 SPVHUNT_FIELDS(Difference, buffer, at, expected, actual, allowed)
-SPVHUNT_FIELDS(DeviceLimits, size, count, invocations, push, sets, storage_buffers, uniform_buffers,
-               storage_range, uniform_range, alignment)
-SPVHUNT_FIELDS(DeviceInfo, index, driver, version, description, hardware, spirv, features, limits)
 SPVHUNT_FIELDS(Execute, device, validation_layer, test)
 SPVHUNT_FIELDS(Validate, module, scalar_layout)
 SPVHUNT_FIELDS(Optimize, module, passes)

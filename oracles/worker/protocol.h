@@ -4,33 +4,10 @@
 #include <chrono>
 #include <optional>
 
+#include "oracles/worker/device_info.h"
 #include "spirv/case/expectation.h"
 
 namespace spvhunt {
-
-struct DeviceLimits {
-  Extent workgroup_size{};
-  Extent workgroup_count{};
-  uint32_t workgroup_invocations = 0;
-  uint32_t push_constant_bytes = 0;
-  uint32_t descriptor_sets = 0;
-  uint32_t storage_buffers = 0;
-  uint32_t uniform_buffers = 0;
-  uint32_t storage_range = 0;
-  uint32_t uniform_range = 0;
-  uint32_t offset_alignment = 0;
-};
-
-struct DeviceInfo {
-  uint32_t index = 0;  // among its driver's devices
-  std::string driver;  // "lavapipe"
-  std::string version;
-  std::string description;
-  bool is_hardware = false;
-  Version newest_spirv = Version::V1_0;
-  DeviceFeatures features;
-  DeviceLimits limits;
-};
 
 struct ListDevices {};
 struct Execute {

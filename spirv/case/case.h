@@ -1,12 +1,11 @@
 // A case: resources, modules, pipelines, and the steps that use them.
 #pragma once
 
-#include <array>
 #include <map>
 #include <set>
 #include <variant>
 
-#include "spirv/assembler/handles.h"
+#include "spirv/case/graphics.h"
 
 namespace spvhunt {
 
@@ -18,6 +17,7 @@ struct Buffer {
 
   bool operator==(const Buffer&) const = default;
 };
+SPVHUNT_FIELDS(Buffer, name, bytes, addresses)
 
 struct Shader {
   std::string name;
@@ -25,6 +25,7 @@ struct Shader {
 
   bool operator==(const Shader&) const = default;
 };
+SPVHUNT_FIELDS(Shader, name, module)
 
 enum class DescriptorKind : uint8_t { Storage, Uniform };
 
@@ -41,18 +42,26 @@ struct Binding {
   }
   bool operator==(const Binding&) const = default;
 };
+SPVHUNT_FIELDS(Binding, slot, kind, buffer, element, offset, range)
 
+// Its stages share its bindings, specialization and push constants.
 struct Pipeline {
-  uint32_t shader = 0;  // index into Case::shaders
+  uint32_t shader = 0;  // index into Case::shaders; of the compute or the vertex stage
   std::string entry = "main";
   std::vector<Binding> bindings;
   std::map<uint32_t, uint64_t> specialization;  // bits by SpecId
   Bytes push_constants;
+  std::vector<ImageBinding> image_bindings;
+  // Asks for full subgroups of just this size. At 0 the device chooses.
+  uint32_t subgroup_size = 0;
+  std::optional<Graphics> graphics;
 
   bool operator==(const Pipeline&) const = default;
 };
+SPVHUNT_FIELDS(Pipeline, shader, entry, bindings, specialization, push_constants, image_bindings,
+               subgroup_size, graphics)
 
-using Extent = std::array<uint32_t, 3>;
+std::vector<ShaderStage> stages_of(const Pipeline& pipeline);
 
 struct Dispatch {
   uint32_t pipeline = 0;
@@ -60,8 +69,14 @@ struct Dispatch {
 
   bool operator==(const Dispatch&) const = default;
 };
+SPVHUNT_FIELDS(Dispatch, pipeline, groups)
 
-using Step = std::variant<Dispatch>;
+// Each step sees all that the earlier ones wrote.
+using Step = std::variant<Dispatch, Draw, RecreateView, RecreateSampler>;
+
+// The step's index into Case::pipelines; null for one that runs none.
+uint32_t* pipeline_of(Step& step);
+const uint32_t* pipeline_of(const Step& step);
 
 // Members of Vulkan's feature structures, by name: "shaderInt64".
 using DeviceFeatures = std::set<std::string>;
@@ -79,9 +94,14 @@ struct Case {
   std::vector<Case> prelude;
   // How it came about, a line for each step. Nothing is computed from this.
   std::vector<std::string> history;
+  std::vector<Image> images;
+  std::vector<ImageView> views;
+  std::vector<Sampler> samplers;
 
   bool operator==(const Case&) const = default;
 };
+SPVHUNT_FIELDS(Case, buffers, shaders, pipelines, steps, features, opt_passes, prelude, history,
+               images, views, samplers)
 
 // The little-endian number of that many bits that starts at `offset`.
 uint64_t load_bits(std::span<const uint8_t> bytes, size_t offset, uint32_t width);
@@ -92,6 +112,7 @@ std::string to_string(Slot slot);
 
 // Throws BadInput when an index, a range or a name points at nothing.
 void check_references(const Case& test);
+void check_case(bool holds, std::string_view complaint);
 
 // One that no pipeline binds and no module declares.
 Slot free_slot(const Case& test);

@@ -1,4 +1,4 @@
-// What a compute entry point asks of the pipeline that runs it.
+// What an entry point asks of the pipeline that runs it.
 #pragma once
 
 #include "spirv/case/case.h"
@@ -15,17 +15,35 @@ struct BufferUse {
   bool used;  // by the entry point
 };
 
+// A variable that holds images, samplers or texel buffers, and that the entry point uses.
+struct HandleUse {
+  Slot slot;
+  ImageUse use;
+  uint32_t descriptors;  // 1 unless it is an array; 0 for a runtime array
+  // These two say nothing of a sampler.
+  ImageTraits traits;
+  struct {
+    bool is_float;
+    bool is_signed;
+    uint32_t width;
+  } sampled_type;
+  uint32_t attachment_index;  // of an input attachment
+};
+
 struct Interface {
   std::vector<BufferUse> buffers;
-  // Used resources that a Case cannot supply, such as images.
+  std::vector<HandleUse> handles;
+  // Used resources that a Case cannot supply, such as acceleration structures.
   std::vector<Slot> other_resources;
   uint32_t push_constant_bytes = 0;
-  struct SpecConstant {
-    uint32_t bytes;
-    bool is_float;
-  };
-  std::map<uint32_t, SpecConstant> spec_constants;  // by SpecId
 };
+
+struct SpecConstant {
+  uint32_t bytes;
+  bool is_float;
+};
+// By SpecId.
+std::map<uint32_t, SpecConstant> spec_constants_of(const Module& module);
 
 // A pipeline's specialization as Vulkan takes it, without the ids that the module lacks.
 struct SpecializationData {
@@ -40,9 +58,11 @@ struct SpecializationData {
 SpecializationData specialization_data(const Module& module, const Pipeline& pipeline);
 
 std::vector<std::string> compute_entry_names(const Module& module);
-// Throws BadInput when the module has no compute entry point of that name.
-Id entry_function(const Module& module, const std::string& name);
+// Throws BadInput when the module has no such entry point.
+Id entry_function(const Module& module, const std::string& name,
+                  StageKind kind = StageKind::Compute);
 // The module must be valid.
-Interface reflect(const Module& module, const std::string& entry);
+Interface reflect(const Module& module, const std::string& entry,
+                  StageKind kind = StageKind::Compute);
 
 }  // namespace spvhunt

@@ -63,6 +63,9 @@ std::string short_name(Type type) {
     case TypeKind::Struct: return "struct";
     case TypeKind::Pointer: return "pointer";
     case TypeKind::Function: return "function";
+    case TypeKind::Image: return "image";
+    case TypeKind::Sampler: return "sampler";
+    case TypeKind::SampledImage: return "sampled-image";
     case TypeKind::Opaque: break;
   }
   return "opaque";
@@ -82,7 +85,7 @@ bool is_data(Type type) {
 
 bool holds(Type type, TypeKind kind) {
   if (type->kind == kind) return true;
-  if (type->is_pointer()) return false;
+  if (type->is_pointer() || type->is_handle()) return false;
   return type->element
              ? holds(type->element, kind)
              : std::ranges::any_of(type->members, [&](Type each) { return holds(each, kind); });
@@ -187,6 +190,17 @@ Type TypeTable::add(const Instruction& declaration, uint32_t array_length) {
       type.kind = TypeKind::Pointer;
       type.storage = spv::StorageClass{words.at(0)};
       type.element = type_at(1);
+      break;
+    case Op::OpTypeImage:
+      type.kind = TypeKind::Image;
+      type.element = type_at(0);
+      type.image = {spv::Dim{words.at(1)}, words.at(2), words.at(3) != 0,
+                    words.at(4) != 0,      words.at(5), spv::ImageFormat{words.at(6)}};
+      break;
+    case Op::OpTypeSampler: type.kind = TypeKind::Sampler; break;
+    case Op::OpTypeSampledImage:
+      type.kind = TypeKind::SampledImage;
+      type.element = type_at(0);
       break;
     case Op::OpTypeFunction:
       type.kind = TypeKind::Function;

@@ -19,6 +19,9 @@ enum class TypeKind : uint8_t {
   Struct,
   Pointer,
   Function,
+  Image,
+  Sampler,
+  SampledImage,
   Opaque,
 };
 
@@ -44,6 +47,16 @@ struct MatrixLayout {
   bool row_major = false;
 };
 
+// The operands of OpTypeImage.
+struct ImageTraits {
+  spv::Dim dim = spv::Dim::Dim2D;
+  uint32_t depth = 0;
+  bool arrayed = false;
+  bool multisampled = false;
+  uint32_t sampled = 0;
+  spv::ImageFormat format = spv::ImageFormat::Unknown;
+};
+
 struct TypeInfo {
   Id id = 0;
   TypeKind kind = TypeKind::Opaque;
@@ -52,10 +65,12 @@ struct TypeInfo {
   uint32_t width = 0;
   bool is_signed = false;
 
-  Type element;               // also a pointer's pointee and a function's result
-  uint32_t count = 1;         // of components, columns, elements or members
+  Type element;        // also a pointer's pointee, a function's result, an image's sampled type, a
+                       // sampled image's image
+  uint32_t count = 1;  // of components, columns, elements or members
   std::vector<Type> members;  // also a function's parameters
   spv::StorageClass storage = spv::StorageClass::Max;
+  ImageTraits image;
 
   // Explicit layout, where decorated.
   uint32_t stride = 0;
@@ -77,6 +92,8 @@ struct TypeInfo {
   bool is_aggregate() const { return kind == TypeKind::Array || kind == TypeKind::Struct; }
   bool is_composite() const { return is_aggregate() || is_vector() || kind == TypeKind::Matrix; }
   bool is_pointer() const { return kind == TypeKind::Pointer; }
+  // An image, a sampler or the two combined.
+  bool is_handle() const { return kind >= TypeKind::Image && kind <= TypeKind::SampledImage; }
 
   Type scalar() const { return is_vector() ? element : Type(this); }
   Type part(uint32_t index) const { return kind == TypeKind::Struct ? members[index] : element; }
