@@ -25,6 +25,11 @@ std::vector<Difference> differences_from(const Outcome& expected, const Outcome&
       if (may_agree(expected.buffers[i], offset, range))
         std::copy_n(expected.buffers[i].bytes.begin() + offset, range.width / 8,
                     bytes.begin() + offset);
+    for (const auto& [position, field] : actual.buffers[i].fields)
+      if (!may_agree(expected.buffers[i], position, field))
+        for (uint64_t at = position / 8; at * 8 < position + field.bits; ++at)
+          bytes[at] = actual.buffers[i].bytes[at];
+
   }
   return compare(expected.buffers, buffers);
 }

@@ -15,4 +15,12 @@ bool may_agree(const ExpectedBuffer& expected, uint32_t offset, const FloatRange
                              [](ByteState each) { return each != ByteState::Exact; });
 }
 
+bool may_agree(const ExpectedBuffer& expected, uint64_t position, const FieldRange& field) {
+  if (const auto wanted = expected.fields.find(position); wanted != expected.fields.end())
+    return field.low <= wanted->second.high && field.high >= wanted->second.low;
+  for (uint64_t byte = position / 8; byte * 8 < position + field.bits; ++byte)
+    if (expected.states[byte] != ByteState::Exact) return true;
+  return field.admits(expected.bytes, position);
+}
+
 }  // namespace spvhunt

@@ -19,6 +19,17 @@ std::string to_string(const FloatRange& range) {
   return fmt::format("{:.9g} to {:.9g}", range.low, range.high);
 }
 
+uint64_t load_field(std::span<const uint8_t> bytes, uint64_t position, uint32_t bits) {
+  const uint32_t shift = position % 8;
+  return load_bits(bytes, position / 8, round_up(shift + bits, 8)) >> shift &
+         ((uint64_t{1} << bits) - 1);
+}
+
+bool FieldRange::admits(std::span<const uint8_t> bytes, uint64_t position) const {
+  const uint64_t above_low = load_field(bytes, position, bits) - static_cast<uint64_t>(low);
+  return above_low % (uint64_t{1} << bits) <= static_cast<uint64_t>(high - low);
+}
+
 std::optional<uint32_t> ExpectedBuffer::word_at(size_t index) const {
   uint32_t value = 0;
   for (size_t i = index * 4; i < std::min(bytes.size(), index * 4 + 4); ++i) {
@@ -38,6 +49,10 @@ std::vector<Difference> compare(const Expectation& expected, std::span<const Byt
     for (const auto& [offset, range] : expected[buffer].ranges)
       if (!range.admits(load_bits(actual[buffer], offset, range.width)))
         std::fill_n(states.begin() + offset, range.width / 8, ByteState::Exact);
+    for (const auto& [position, field] : expected[buffer].fields)
+      if (!field.admits(actual[buffer], position))
+        for (uint64_t byte = position / 8; byte * 8 < position + field.bits; ++byte)
+          states[byte] = ByteState::Exact;
     for (size_t first = 0; first < bytes.size(); first += 4) {
       Difference each{buffer, static_cast<int64_t>(first / 4), 0, 0};
       for (size_t i = first; i < std::min(bytes.size(), first + 4); ++i) {

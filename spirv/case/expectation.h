@@ -30,17 +30,33 @@ struct FloatRange {
 // "0.5 to 0.50001", "0 of either sign", "a NaN".
 std::string to_string(const FloatRange& range);
 
+// What a component of a texel may be stored as, both ends included, in two's complement.
+struct FieldRange {
+  uint32_t bits = 0;  // at most 32
+  int64_t low = 0;
+  int64_t high = 0;
+
+  // `position` counts bits from the start of the bytes.
+  bool admits(std::span<const uint8_t> bytes, uint64_t position) const;
+  bool operator==(const FieldRange&) const = default;
+};
+
 struct ExpectedBuffer {
   // Where they are not exact, one of the values that are allowed.
   Bytes bytes;
   std::vector<ByteState> states;
   std::map<uint32_t, FloatRange> ranges;  // by the offset of the first byte
+  // By the position of the lowest bit. These narrow down bytes that are not exact, in images only.
+  std::map<uint64_t, FieldRange> fields;
 
   // Nothing unless all its bytes are exact.
   std::optional<uint32_t> word_at(size_t index) const;
 };
 
 using Expectation = std::vector<ExpectedBuffer>;
+
+// That many bits, up to 32, from a position that is counted in bits.
+uint64_t load_field(std::span<const uint8_t> bytes, uint64_t position, uint32_t bits);
 
 // One 32-bit word with a wrong byte. Unchecked bytes are zero in both values.
 struct Difference {
