@@ -1,5 +1,8 @@
 #include "oracles/targets/device_needs.h"
 
+#include "oracles/targets/module_needs.h"
+#include "oracles/vulkan/feature_table.h"
+#include "spirv/case/reflection.h"
 #include "spirv/interpreter/interpreter.h"
 
 namespace spvhunt {
@@ -7,63 +10,77 @@ namespace {
 
 using spv::Capability;
 
-// Vulkan's table of capabilities, as far as our executor goes. Empty means always there.
-const std::map<Capability, std::string>& feature_table() {
-  static const std::map<Capability, std::string> table = {
-      {Capability::Shader, ""},
-      {Capability::Matrix, ""},
-      {Capability::Sampled1D, ""},
-      {Capability::Image1D, ""},
-      {Capability::SampledBuffer, ""},
-      {Capability::ImageBuffer, ""},
-      {Capability::ImageQuery, ""},
-      {Capability::StorageImageExtendedFormats, ""},
-      {Capability::GroupNonUniform, ""},
-      // These five depend on the width; see float_controls_of().
-      {Capability::DenormPreserve, ""},
-      {Capability::DenormFlushToZero, ""},
-      {Capability::SignedZeroInfNanPreserve, ""},
-      {Capability::RoundingModeRTE, ""},
-      {Capability::RoundingModeRTZ, ""},
-      {Capability::Int8, "shaderInt8"},
-      {Capability::Int16, "shaderInt16"},
-      {Capability::Int64, "shaderInt64"},
-      {Capability::Float16, "shaderFloat16"},
-      {Capability::Float64, "shaderFloat64"},
-      {Capability::Int64Atomics, "shaderBufferInt64Atomics"},
-      {Capability::UniformBufferArrayDynamicIndexing, "shaderUniformBufferArrayDynamicIndexing"},
-      {Capability::StorageBufferArrayDynamicIndexing, "shaderStorageBufferArrayDynamicIndexing"},
-      {Capability::StorageBuffer8BitAccess, "storageBuffer8BitAccess"},
-      {Capability::UniformAndStorageBuffer8BitAccess, "uniformAndStorageBuffer8BitAccess"},
-      {Capability::StoragePushConstant8, "storagePushConstant8"},
-      {Capability::StorageBuffer16BitAccess, "storageBuffer16BitAccess"},
-      {Capability::UniformAndStorageBuffer16BitAccess, "uniformAndStorageBuffer16BitAccess"},
-      {Capability::StoragePushConstant16, "storagePushConstant16"},
-      {Capability::VariablePointersStorageBuffer, "variablePointersStorageBuffer"},
-      {Capability::VariablePointers, "variablePointers"},
-      {Capability::VulkanMemoryModel, "vulkanMemoryModel"},
-      {Capability::VulkanMemoryModelDeviceScope, "vulkanMemoryModelDeviceScope"},
-      {Capability::PhysicalStorageBufferAddresses, "bufferDeviceAddress"},
-      {Capability::ExpectAssumeKHR, "shaderExpectAssume"},
-      {Capability::ShaderClockKHR, "shaderSubgroupClock"},
-      {Capability::DotProduct, "shaderIntegerDotProduct"},
-      {Capability::DotProductInputAll, "shaderIntegerDotProduct"},
-      {Capability::DotProductInput4x8Bit, "shaderIntegerDotProduct"},
-      {Capability::DotProductInput4x8BitPacked, "shaderIntegerDotProduct"},
-  };
-  return table;
+// Under the standard layout for storage buffers, which bounds what a driver may use.
+struct Room {
+  uint64_t size;
+  uint64_t alignment;
+
+  uint64_t place(uint64_t offset) const { return (offset + alignment - 1) / alignment * alignment; }
+};
+
+Room room_for(Type type) {
+  if (type->is_pointer()) return {8, 8};
+  if (type->is_scalar() || type->is_vector()) {
+    const uint64_t scalar = type->is_boolean() ? 4 : std::max(type->width / 8, 1U);
+    return {scalar * type->count, scalar * (type->count == 3 ? 4 : std::max(type->count, 1U))};
+  }
+  if (!type->is_composite()) return {0, 1};
+  if (type->kind != TypeKind::Struct) {
+    const Room element = room_for(type->element);
+    return {std::min<uint64_t>(element.place(element.size), UINT32_MAX) * type->count,
+            element.alignment};
+  }
+  Room whole{0, 1};
+  for (const Type member : type->members) {
+    const Room room = room_for(member);
+    whole = {room.place(whole.size) + std::min<uint64_t>(room.size, UINT32_MAX),
+             std::max(whole.alignment, room.alignment)};
+  }
+  return {whole.place(whole.size), whole.alignment};
 }
 
-std::optional<std::string> over_limits(const DeviceLimits& limits, const Case& test,
-                                       const Dispatch& dispatch) {
-  const Pipeline& pipeline = test.pipelines[dispatch.pipeline];
-  const Extent size = workgroup_size(test, pipeline).value_or(Extent{1, 1, 1});
-  for (size_t i = 0; i < 3; ++i) {
-    if (dispatch.groups[i] > limits.workgroup_count[i]) return "maxComputeWorkGroupCount";
-    if (size[i] > limits.workgroup_size[i]) return "maxComputeWorkGroupSize";
+bool is_workgroup_variable(const Instruction& each) {
+  return each.op == Op::OpVariable && each.operands[0] == word(spv::StorageClass::Workgroup);
+}
+
+uint64_t workgroup_memory(const Case& test, const Pipeline& pipeline) {
+  const Module& module = test.shaders[pipeline.shader].module;
+  if (std::ranges::none_of(module.instructions, is_workgroup_variable)) return 0;
+  const Outline outline(module);
+  Module declarations{.bound = module.bound};
+  for (const Instruction& each : std::span(module.instructions).first(outline.code_start())) {
+    Instruction& copy = declarations.instructions.emplace_back(each);
+    if (each.op != Op::OpSpecConstant) continue;
+    const std::optional<uint32_t> id = outline.decoration(each.result, spv::Decoration::SpecId);
+    if (id && pipeline.specialization.contains(*id))
+      copy.operands[0] = static_cast<uint32_t>(pipeline.specialization.at(*id));
   }
-  if (uint64_t{size[0]} * size[1] * size[2] > limits.workgroup_invocations)
-    return "maxComputeWorkGroupInvocations";
+  const TypeTable types(declarations);
+  uint64_t bytes = 0;
+  for (const Id id : globals_used_by(outline, entry_function(module, pipeline.entry)))
+    if (const Instruction& variable = *outline.definition(id); is_workgroup_variable(variable))
+      // The variables may lie in any order, and so may each start at the widest alignment.
+      bytes += Room{0, 32}.place(room_for(types[variable.type]->element).size);
+  return bytes;
+}
+
+std::optional<std::string> over_compute_limits(const DeviceLimits& limits, const Case& test,
+                                               const Pipeline& pipeline) {
+  const Extent size = workgroup_size(test, pipeline).value_or(Extent{1, 1, 1});
+  for (size_t i = 0; i < 3; ++i)
+    if (size[i] > limits.workgroup_size[i]) return "maxComputeWorkGroupSize";
+  const uint64_t invocations = uint64_t{size[0]} * size[1] * size[2];
+  if (invocations > limits.workgroup_invocations) return "maxComputeWorkGroupInvocations";
+  if (workgroup_memory(test, pipeline) > limits.workgroup_memory_bytes)
+    return "maxComputeSharedMemorySize";
+  if (pipeline.subgroup_size != 0 && size[0] % pipeline.subgroup_size != 0)
+    return "full subgroups, which must divide each row";
+  return std::nullopt;
+}
+
+// The worker knows the limits on subgroups, images and graphics.
+std::optional<std::string> over_limits(const DeviceLimits& limits, const Case& test,
+                                       const Pipeline& pipeline) {
   if (pipeline.push_constants.size() > limits.push_constant_bytes) return "maxPushConstantsSize";
   uint32_t storage = 0;
   uint32_t uniform = 0;
@@ -77,7 +94,68 @@ std::optional<std::string> over_limits(const DeviceLimits& limits, const Case& t
     if (is_storage ? ++storage > limits.storage_buffers : ++uniform > limits.uniform_buffers)
       return "descriptors for one stage";
   }
-  return std::nullopt;
+  return pipeline.graphics ? std::nullopt : over_compute_limits(limits, test, pipeline);
+}
+
+bool uses_subgroups(const Module& module) {
+  return std::ranges::any_of(capabilities_of(module), [](Capability each) {
+    return each >= Capability::GroupNonUniform && each <= Capability::GroupNonUniformQuad;
+  });
+}
+
+void add_needs(const Case& test, const Pipeline& pipeline, DeviceFeatures& features) {
+  if (pipeline.subgroup_size != 0) features.insert("computeFullSubgroups");
+  if (!pipeline.graphics) return;
+  const bool may_store =
+      std::ranges::count(pipeline.bindings, DescriptorKind::Storage, &Binding::kind) != 0 ||
+      std::ranges::any_of(pipeline.image_bindings, [](const ImageBinding& each) {
+        return each.use == ImageUse::Storage || each.use == ImageUse::StorageTexels;
+      });
+  for (const ShaderStage& stage : stages_of(pipeline)) {
+    const bool is_fragment = stage.kind == StageKind::Fragment;
+    if (may_store)
+      features.insert(is_fragment ? "fragmentStoresAndAtomics" : "vertexPipelineStoresAndAtomics");
+    if (stage.shader >= test.shaders.size()) continue;
+    const Module& module = test.shaders[stage.shader].module;
+    if (uses_subgroups(module)) features.insert(subgroups_in(stage.kind));
+    if (!is_fragment && contains(capabilities_of(module), Capability::GroupNonUniformQuad))
+      features.insert("subgroupQuadOperationsInAllStages");
+  }
+  if (pipeline.graphics->topology >= Topology::LinesWithAdjacency &&
+      pipeline.graphics->topology != Topology::Patches)
+    features.insert("geometryShader");
+}
+
+void add_needs(const Sampler& sampler, DeviceFeatures& features) {
+  if (sampler.anisotropy != 0) features.insert("samplerAnisotropy");
+  if (contains(sampler.address, AddressMode::MirrorClampToEdge))
+    features.insert("samplerMirrorClampToEdge");
+}
+
+void add_needs(const ImageView& view, DeviceFeatures& features) {
+  if (view.kind == ViewKind::CubeArray) features.insert("imageCubeArray");
+}
+
+void add_needs(const Image& image, DeviceFeatures& features) {
+  if (!image.sparse) return;
+  features.insert(image.kind == ImageKind::D3 ? "sparseResidencyImage3D"
+                                              : "sparseResidencyImage2D");
+  if (image.samples != 1)
+    features.insert("sparseResidency" + std::to_string(image.samples) + "Samples");
+}
+
+void add_needs(const Draw& draw, DeviceFeatures& features) {
+  if (!draw.indirect) return;
+  if (draw.commands.size() > 1) features.insert("multiDrawIndirect");
+  for (const DrawCommand& command : draw.commands)
+    if (command.first_instance != 0) features.insert("drawIndirectFirstInstance");
+}
+
+// Which image an atomic reaches is not known, so any may be a sparse one.
+void add_sparse_atomics(DeviceFeatures& features) {
+  for (const std::string kind :
+       {"Int64Atomics", "Float32Atomics", "Float32AtomicAdd", "Float32AtomicMinMax"})
+    if (features.contains("shaderImage" + kind)) features.insert("sparseImage" + kind);
 }
 
 bool has_extension(const Module& module, std::string_view name) {
@@ -103,18 +181,17 @@ DeviceFeatures needed_features(const Case& test) {
   DeviceFeatures features = test.features;
   for (const Buffer& buffer : test.buffers)
     if (!buffer.addresses.empty()) features.insert("bufferDeviceAddress");
-  for (const Shader& shader : test.shaders) {
-    for (const Capability capability : capabilities_of(shader.module))
-      if (const auto row = feature_table().find(capability);
-          row != feature_table().end() && !row->second.empty())
-        features.insert(row->second);
-    for (const Instruction& each : shader.module.instructions) {
-      if (each.op == Op::OpFunction) break;
-      if (each.op == Op::OpExecutionModeId) features.insert("maintenance4");
-      if (each.op == Op::OpExtInstImport && string_at(each, 0) == "SPV_AMD_shader_trinary_minmax")
-        features.insert("shaderTrinaryMinMax");
-    }
-  }
+  for (const Shader& shader : test.shaders) add_module_needs(shader.module, features);
+  for (const Pipeline& pipeline : test.pipelines) add_needs(test, pipeline, features);
+  for (const Image& image : test.images) add_needs(image, features);
+  for (const ImageView& view : test.views) add_needs(view, features);
+  for (const Sampler& sampler : test.samplers) add_needs(sampler, features);
+  for (const Step& step : test.steps)
+    std::visit(Overloaded{[](const Dispatch&) {},
+                          [&](const Draw& draw) { add_needs(draw, features); },
+                          [&](const auto& recreation) { add_needs(recreation.state, features); }},
+               step);
+  if (std::ranges::any_of(test.images, &Image::sparse)) add_sparse_atomics(features);
   return features;
 }
 
@@ -130,15 +207,22 @@ std::optional<std::string> beyond_device(const Target& target, const Case& test)
     for (const std::string& control : float_controls_of(shader.module))
       if (!device.features.contains(control)) return "lacks " + control;
     for (const Capability capability : capabilities_of(shader.module))
-      if (!feature_table().contains(capability))
+      if (!can_enable(capability))
         return "spvhunt cannot enable the capability " + name_of("Capability", word(capability));
   }
   for (const std::string& feature : needed_features(test))
     if (!device.features.contains(feature)) return "lacks " + feature;
+  for (const Pipeline& pipeline : test.pipelines) {
+    if ((pipeline.subgroup_size & ~device.limits.subgroup_sizes) != 0)
+      return "lacks subgroups of " + std::to_string(pipeline.subgroup_size);
+    if (const auto limit = over_limits(device.limits, test, pipeline))
+      return "over the limit on " + *limit;
+  }
   for (const Step& step : test.steps)
     if (const auto* dispatch = std::get_if<Dispatch>(&step))
-      if (const auto limit = over_limits(device.limits, test, *dispatch))
-        return "over the limit on " + *limit;
+      for (size_t i = 0; i < 3; ++i)
+        if (dispatch->groups[i] > device.limits.workgroup_count[i])
+          return "over the limit on maxComputeWorkGroupCount";
   return std::nullopt;
 }
 

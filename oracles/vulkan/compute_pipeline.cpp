@@ -100,7 +100,10 @@ void ComputePipeline::compile(const Module& module, const Pipeline& pipeline) {
   for (const auto& [id, offset, size] : given.entries) entries.push_back({id, offset, size});
   const VkSpecializationInfo specialization{size32(entries), entries.data(), given.bytes.size(),
                                             given.bytes.data()};
-  const VkComputePipelineCreateInfo info{
+  const VkPipelineShaderStageRequiredSubgroupSizeCreateInfo required{
+      VK_STRUCTURE_TYPE_PIPELINE_SHADER_STAGE_REQUIRED_SUBGROUP_SIZE_CREATE_INFO, nullptr,
+      pipeline.subgroup_size};
+  VkComputePipelineCreateInfo info{
       .sType = VK_STRUCTURE_TYPE_COMPUTE_PIPELINE_CREATE_INFO,
       .stage = {.sType = VK_STRUCTURE_TYPE_PIPELINE_SHADER_STAGE_CREATE_INFO,
                 .stage = compute,
@@ -108,6 +111,11 @@ void ComputePipeline::compile(const Module& module, const Pipeline& pipeline) {
                 .pName = pipeline.entry.c_str(),
                 .pSpecializationInfo = entries.empty() ? nullptr : &specialization},
       .layout = layout_};
+  if (pipeline.subgroup_size != 0) {
+    info.stage.flags = VK_PIPELINE_SHADER_STAGE_CREATE_REQUIRE_FULL_SUBGROUPS_BIT;
+    if (replay::can_require_subgroup_size(replay::properties13_of(physical_)))
+      info.stage.pNext = &required;
+  }
   check(vkCreateComputePipelines(device_, VK_NULL_HANDLE, 1, &info, nullptr, &pipeline_),
         "vkCreateComputePipelines");
 }

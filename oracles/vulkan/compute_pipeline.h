@@ -7,7 +7,7 @@ namespace spvhunt {
 // One pipeline of a case, with its descriptors.
 class ComputePipeline {
  public:
-  explicit ComputePipeline(const Device& device) : device_(device.handle) {}
+  explicit ComputePipeline(const Device& device) : device_(device.handle), physical_(device.physical) {}
   ComputePipeline(const ComputePipeline&) = delete;
   ComputePipeline& operator=(const ComputePipeline&) = delete;
   ~ComputePipeline();
@@ -22,6 +22,7 @@ class ComputePipeline {
   void compile(const Module& module, const Pipeline& pipeline);
 
   VkDevice device_;
+  VkPhysicalDevice physical_;
   std::vector<VkDescriptorSetLayout> set_layouts_;
   std::vector<VkDescriptorSet> sets_;
   VkDescriptorPool pool_ = VK_NULL_HANDLE;

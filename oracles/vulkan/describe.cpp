@@ -4,16 +4,9 @@
 
 #include "oracles/targets/version_number.h"
 #include "oracles/vulkan/device.h"
-#include "oracles/vulkan/extensions.h"
 
 namespace spvhunt {
 namespace {
-
-uint32_t api_version(VkPhysicalDevice device) {
-  VkPhysicalDeviceProperties properties;
-  vkGetPhysicalDeviceProperties(device, &properties);
-  return properties.apiVersion;
-}
 
 std::string driver_name(const VkPhysicalDeviceDriverProperties& driver) {
   switch (driver.driverID) {
@@ -40,7 +33,8 @@ DeviceLimits limits_of(const VkPhysicalDeviceLimits& limits) {
           limits.maxStorageBufferRange,
           limits.maxUniformBufferRange,
           static_cast<uint32_t>(std::max(limits.minStorageBufferOffsetAlignment,
-                                         limits.minUniformBufferOffsetAlignment))};
+                                         limits.minUniformBufferOffsetAlignment)),
+ limits.maxComputeSharedMemorySize};
 }
 
 // Properties, but a case needs them as it does features. A device that cannot set a mode for each
@@ -62,90 +56,38 @@ void add_float_controls(const VkPhysicalDeviceFloatControlsProperties& controls,
 #undef ADD
 }
 
+// Likewise.
+void add_subgroups(const VkPhysicalDeviceSubgroupProperties& subgroups, DeviceFeatures& names) {
+  constexpr std::pair<VkSubgroupFeatureFlags, const char*> operations[] = {
+      {VK_SUBGROUP_FEATURE_VOTE_BIT, "subgroupVote"},
+      {VK_SUBGROUP_FEATURE_BALLOT_BIT, "subgroupBallot"},
+      {VK_SUBGROUP_FEATURE_ARITHMETIC_BIT, "subgroupArithmetic"},
+      {VK_SUBGROUP_FEATURE_SHUFFLE_BIT, "subgroupShuffle"},
+      {VK_SUBGROUP_FEATURE_SHUFFLE_RELATIVE_BIT, "subgroupShuffleRelative"},
+      {VK_SUBGROUP_FEATURE_CLUSTERED_BIT, "subgroupClustered"},
+      {VK_SUBGROUP_FEATURE_QUAD_BIT, "subgroupQuad"}};
+  for (const auto& [bit, name] : operations)
+    if ((subgroups.supportedOperations & bit) != 0) names.insert(name);
+  // A stage's bit is at its number. Every device has subgroups in compute.
+  for (uint8_t stage = 0; stage < word(StageKind::Compute); ++stage)
+    if ((subgroups.supportedStages >> stage & 1) != 0) names.insert(subgroups_in(StageKind{stage}));
+  if (subgroups.quadOperationsInAllStages != VK_FALSE)
+    names.insert("subgroupQuadOperationsInAllStages");
+}
+
 }  // namespace
 
-FeatureChain::FeatureChain(VkPhysicalDevice device, bool with_extensions) {
-  const uint32_t version = api_version(device);
-  if (version >= VK_API_VERSION_1_2) {
-    head_.pNext = &v11_;
-    v11_.pNext = &v12_;
-  }
-  if (version >= VK_API_VERSION_1_3) v12_.pNext = &v13_;
-  vkGetPhysicalDeviceFeatures2(device, &head_);
-
-  // Others stay off: robustness, for one, would hide stray writes.
-  const VkPhysicalDeviceFeatures has_v10 = std::exchange(head_.features, {});
-  const auto has_v11 = std::exchange(v11_, {v11_.sType, v11_.pNext});
-  const auto has_v12 = std::exchange(v12_, {v12_.sType, v12_.pNext});
-  const auto has_v13 = std::exchange(v13_, {v13_.sType, v13_.pNext});
-  VkPhysicalDeviceFeatures& v10_ = head_.features;  // NOLINT(readability-identifier-naming)
-  const auto keep = [&](VkBool32& enabled, VkBool32 offered, const char* name) {
-    enabled = offered;
-    if (offered != VK_FALSE) names_.insert(name);
-  };
-#define KEEP(group, name) keep(group##_.name, has_##group.name, #name)
-  KEEP(v10, shaderInt16);
-  KEEP(v10, shaderInt64);
-  KEEP(v10, shaderFloat64);
-  KEEP(v10, shaderUniformBufferArrayDynamicIndexing);
-  KEEP(v10, shaderStorageBufferArrayDynamicIndexing);
-  KEEP(v11, storageBuffer16BitAccess);
-  KEEP(v11, uniformAndStorageBuffer16BitAccess);
-  KEEP(v11, storagePushConstant16);
-  KEEP(v11, variablePointersStorageBuffer);
-  KEEP(v11, variablePointers);
-  KEEP(v12, storageBuffer8BitAccess);
-  KEEP(v12, uniformAndStorageBuffer8BitAccess);
-  KEEP(v12, storagePushConstant8);
-  KEEP(v12, shaderInt8);
-  KEEP(v12, shaderFloat16);
-  KEEP(v12, shaderBufferInt64Atomics);
-  KEEP(v12, shaderSharedInt64Atomics);
-  KEEP(v12, scalarBlockLayout);
-  KEEP(v12, uniformBufferStandardLayout);
-  KEEP(v12, shaderSubgroupExtendedTypes);
-  KEEP(v12, bufferDeviceAddress);
-  KEEP(v12, vulkanMemoryModel);
-  KEEP(v12, vulkanMemoryModelDeviceScope);
-  KEEP(v13, shaderIntegerDotProduct);
-  KEEP(v13, shaderZeroInitializeWorkgroupMemory);
-  KEEP(v13, maintenance4);
-#undef KEEP
-  if (with_extensions) add_extensions(device);
-}
-
-void FeatureChain::add_extensions(VkPhysicalDevice device) {
-  uint32_t count = 0;
-  vkEnumerateDeviceExtensionProperties(device, nullptr, &count, nullptr);
-  std::vector<VkExtensionProperties> offered(count);
-  vkEnumerateDeviceExtensionProperties(device, nullptr, &count, offered.data());
-  for (const ExtensionFeature& feature : extension_features) {
-    if (std::ranges::none_of(offered, [&](const VkExtensionProperties& each) {
-          return std::string_view(each.extensionName) == feature.extension;
-        }))
-      continue;
-    if (feature.structure_type != 0) {
-      ExtensionStructure& structure =
-          structures_.emplace_back(ExtensionStructure{feature.structure_type});
-      VkPhysicalDeviceFeatures2 query{VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_FEATURES_2, &structure};
-      vkGetPhysicalDeviceFeatures2(device, &query);
-      if (structure.members[0] == VK_FALSE) continue;
-      structure.next = std::exchange(head_.pNext, &structure);
-    }
-    extensions_.push_back(feature.extension);
-    names_.insert(feature.name);
-  }
-}
-
 std::optional<DeviceInfo> describe(VkPhysicalDevice device) {
-  const uint32_t version = api_version(device);
+  const uint32_t version = replay::properties_of(device).apiVersion;
   if (version < VK_API_VERSION_1_1) return std::nullopt;
   VkPhysicalDeviceFloatControlsProperties controls{
       VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_FLOAT_CONTROLS_PROPERTIES};
   VkPhysicalDeviceDriverProperties driver{VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_DRIVER_PROPERTIES,
                                           &controls};
-  VkPhysicalDeviceProperties2 all{VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PROPERTIES_2,
-                                  version >= VK_API_VERSION_1_2 ? &driver : nullptr};
+  VkPhysicalDeviceSubgroupProperties subgroups{
+      VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SUBGROUP_PROPERTIES,
+      version >= VK_API_VERSION_1_2 ? &driver : nullptr};
+  VkPhysicalDeviceProperties2 all{VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PROPERTIES_2, &subgroups};
   vkGetPhysicalDeviceProperties2(device, &all);
   const VkPhysicalDeviceProperties& core = all.properties;
 
@@ -161,9 +103,16 @@ std::optional<DeviceInfo> describe(VkPhysicalDevice device) {
   info.newest_spirv = version >= VK_API_VERSION_1_3   ? Version::V1_6
                       : version >= VK_API_VERSION_1_2 ? Version::V1_5
                                                       : Version::V1_3;
-  info.features = FeatureChain(device).names();
+  for (const DeviceFeature& row : device_features())
+    if (replay::offers(device, to_replay(row))) info.features.insert(row.name);
+  add_subgroups(subgroups, info.features);
   add_float_controls(controls, info.features);
+  if (core.limits.strictLines != VK_FALSE) info.features.insert("strictLines");
+  if (core.limits.standardSampleLocations != VK_FALSE)
+    info.features.insert("standardSampleLocations");
   info.limits = limits_of(core.limits);
+  if (info.features.contains("computeFullSubgroups"))
+    info.limits.subgroup_sizes = replay::subgroup_sizes(replay::properties13_of(device));
   return info;
 }
 

@@ -79,21 +79,23 @@ std::vector<VkPhysicalDevice> Instance::devices() const {
   return found;
 }
 
-Device::Device(VkPhysicalDevice of, bool with_extensions) : physical(of) {
+Device::Device(VkPhysicalDevice of, const DeviceFeatures& enabled) : physical(of) {
   const uint32_t family = compute_family(physical);
   const float priority = 1;
   const VkDeviceQueueCreateInfo queue_info{.sType = VK_STRUCTURE_TYPE_DEVICE_QUEUE_CREATE_INFO,
                                            .queueFamilyIndex = family,
                                            .queueCount = 1,
                                            .pQueuePriorities = &priority};
-  const FeatureChain features(physical, with_extensions);
+  std::vector<replay::Feature> rows;
+  for (const DeviceFeature& row : rows_for(enabled)) rows.push_back(to_replay(row));
+  const replay::FeatureChain features(rows);
   const VkDeviceCreateInfo info{.sType = VK_STRUCTURE_TYPE_DEVICE_CREATE_INFO,
-                                .pNext = features.head(),
+                                .pNext = features.head,
                                 .queueCreateInfoCount = 1,
                                 .pQueueCreateInfos = &queue_info,
-                                .enabledExtensionCount = size32(features.extensions()),
-                                .ppEnabledExtensionNames = features.extensions().data()};
-  has_addresses = features.names().contains("bufferDeviceAddress");
+                                .enabledExtensionCount = size32(features.extensions),
+                                .ppEnabledExtensionNames = features.extensions.data()};
+  has_addresses = enabled.contains("bufferDeviceAddress");
   check(vkCreateDevice(physical, &info, nullptr, &handle), "vkCreateDevice");
   volkLoadDevice(handle);
   vkGetDeviceQueue(handle, family, 0, &queue);

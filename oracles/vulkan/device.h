@@ -2,9 +2,10 @@
 
 #include <volk.h>
 
-#include <list>
 #include <stdexcept>
 
+#include "oracles/vulkan/feature_table.h"
+#include "oracles/vulkan/replay/features.h"
 #include "oracles/worker/protocol.h"
 
 namespace spvhunt {
@@ -36,7 +37,7 @@ class Instance {
 };
 
 struct Device {
-  Device(VkPhysicalDevice of, bool with_extensions);
+  Device(VkPhysicalDevice of, const DeviceFeatures& enabled);
 
   VkPhysicalDevice physical;
   VkDevice handle = VK_NULL_HANDLE;
@@ -50,32 +51,8 @@ struct Device {
 // Nothing for a device older than Vulkan 1.1.
 std::optional<DeviceInfo> describe(VkPhysicalDevice device);
 
-// The features that we know and the device has, chained for vkCreateDevice.
-class FeatureChain {
- public:
-  explicit FeatureChain(VkPhysicalDevice device, bool with_extensions = true);
-  FeatureChain(const FeatureChain&) = delete;
-  FeatureChain& operator=(const FeatureChain&) = delete;
-
-  const VkPhysicalDeviceFeatures2* head() const { return &head_; }
-  const DeviceFeatures& names() const { return names_; }
-  const std::vector<const char*>& extensions() const { return extensions_; }
-
- private:
-  struct ExtensionStructure {
-    uint32_t type;
-    void* next = nullptr;
-    VkBool32 members[2] = {};
-  };
-
-  void add_extensions(VkPhysicalDevice device);
-  VkPhysicalDeviceFeatures2 head_{VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_FEATURES_2};
-  VkPhysicalDeviceVulkan11Features v11_{VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_1_FEATURES};
-  VkPhysicalDeviceVulkan12Features v12_{VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_2_FEATURES};
-  VkPhysicalDeviceVulkan13Features v13_{VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_3_FEATURES};
-  std::list<ExtensionStructure> structures_;
-  std::vector<const char*> extensions_;
-  DeviceFeatures names_;
-};
+inline replay::Feature to_replay(const DeviceFeature& row) {
+  return {row.name, row.extension, row.structure, row.member};
+}
 
 }  // namespace spvhunt

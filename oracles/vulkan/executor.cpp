@@ -56,14 +56,33 @@ Reply list_devices() try {
 }
 
 struct VulkanExecutor::Session {
+  struct Open {
+    Open(VkPhysicalDevice physical, const DeviceFeatures& features) : device(physical, features) {}
+    Device device;
+    Arena arena{device};
+  };
+
   explicit Session(const Execute& job)
-      : instance(job.validation_layer),
-        device(instance.devices().at(job.device), !job.validation_layer),
-        arena(device) {}
+      : instance(job.validation_layer), physical(instance.devices().at(job.device)) {
+    features = describe(physical).value().features;
+    for (const std::string& name : robustness_in(features)) features.erase(name);
+    for (const DeviceFeature& row : device_features())
+      if (row.is_recent && job.validation_layer) features.erase(row.name);
+  }
+
+  Open& open_for(const Case& test) {
+    DeviceFeatures enabled = robustness_in(test.features);
+    const DeviceFeatures key = enabled;
+    enabled.insert(features.begin(), features.end());
+    Open& open = devices.try_emplace(key, physical, enabled).first->second;
+    volkLoadDevice(open.device.handle);
+    return open;
+  }
 
   Instance instance;
-  Device device;
-  Arena arena;
+  VkPhysicalDevice physical;
+  DeviceFeatures features;
+  std::map<DeviceFeatures, Open> devices;
 };
 
 VulkanExecutor::VulkanExecutor() = default;
@@ -71,10 +90,12 @@ VulkanExecutor::~VulkanExecutor() = default;
 
 Reply VulkanExecutor::run(const Execute& job) {
   const Case& test = job.test;
+  Session::Open* open = nullptr;
   try {
     enter_stage("start the device");
     if (!session_) session_ = std::make_unique<Session>(job);
-    session_->arena.fill(test.buffers);
+    open = &session_->open_for(test);
+    open->arena.fill(test.buffers);
   } catch (const VulkanError& error) {
     // No shader has been seen yet, so this is no finding.
     return Fault{std::string("cannot start the Vulkan device: ") + error.what(), true};
@@ -83,9 +104,9 @@ Reply VulkanExecutor::run(const Execute& job) {
     std::deque<ComputePipeline> pipelines;
     enter_stage("create the pipeline");
     for (const Pipeline& pipeline : test.pipelines)
-      pipelines.emplace_back(session_->device).create(test, pipeline, session_->arena);
+      pipelines.emplace_back(open->device).create(test, pipeline, open->arena);
     enter_stage("dispatch");
-    run_steps(session_->device, test, pipelines);
+    run_steps(open->device, test, pipelines);
     enter_stage("destroy the pipeline");
   } catch (const VulkanError& error) {
     if (error.result == VK_ERROR_DEVICE_LOST) return Crashed{"dispatch", 0, error.what()};
@@ -93,7 +114,7 @@ Reply VulkanExecutor::run(const Execute& job) {
   }
   if (const std::string complaints = session_->instance.take_complaints(); !complaints.empty())
     return Fault{"the validation layer objects: " + complaints};
-  return session_->arena.read(test.buffers);
+  return open->arena.read(test.buffers);
 }
 
 }  // namespace spvhunt

@@ -1,21 +1,17 @@
 #pragma once
 
-#include <cstdint>
+#include "oracles/vulkan/feature_table.h"
 
 namespace spvhunt {
 
-// A feature that is the first member of its extension's structure. The structures' types are
-// given as numbers because older headers lack them.
-struct ExtensionFeature {
-  const char* name;
-  const char* extension;
-  uint32_t structure_type;  // 0 when the extension itself is the feature
-};
+using ExtensionFeature = DeviceFeature;
 
-constexpr ExtensionFeature extension_features[] = {
-    {"shaderSubgroupClock", "VK_KHR_shader_clock", 1000181000},
-    {"shaderExpectAssume", "VK_KHR_shader_expect_assume", 1000544000},
-    {"shaderTrinaryMinMax", "VK_AMD_shader_trinary_minmax", 0},
-};
+// Those that a distribution's validation layer does not know.
+inline const std::vector<ExtensionFeature> extension_features = [] {
+  std::vector<ExtensionFeature> recent;
+  for (const DeviceFeature& each : device_features())
+    if (each.is_recent) recent.push_back(each);
+  return recent;
+}();
 
 }  // namespace spvhunt

@@ -5,7 +5,7 @@
 #include <cmath>
 
 #include "oracles/targets/support.h"
-#include "oracles/vulkan/extensions.h"
+#include "oracles/vulkan/feature_table.h"
 #include "reports/reproducers/expected.h"
 #include "reports/text/template.h"
 #include "reports/text/terminal.h"
@@ -106,11 +106,11 @@ std::string reproducer_program(const std::string& title, const Case& test,
 
   DeviceFeatures needed = needed_features(test);
   FieldList extensions;
-  for (const ExtensionFeature& each : extension_features)
-    if (needed.erase(each.name) != 0)
+  for (const DeviceFeature& each : device_features())
+    if (each.extension != nullptr && needed.erase(each.name) != 0)
       extensions.emplace_back(Fields{{"extension", std::string(each.extension)},
-                                     {"has_structure", each.structure_type != 0},
-                                     {"type", std::to_string(each.structure_type)}});
+                                     {"has_structure", each.structure != 0},
+                                     {"type", std::to_string(each.structure)}});
   FieldList features;
   // The names come from a case file, and go into code.
   for (const std::string& name : needed)

@@ -1,0 +1,32 @@
+// Every device feature that spvhunt can enable.
+#pragma once
+
+#include <span>
+
+#include "spirv/case/case.h"
+
+namespace spvhunt {
+
+struct DeviceFeature {
+  const char* name;
+  const char* extension;  // null for a core feature
+  uint32_t structure;     // its VkStructureType; 0 when the extension itself is the feature
+  uint32_t member;        // counted from the first VkBool32
+  const char* prerequisite = nullptr;
+  // Newer than Vulkan 1.3.239, so that a distribution's validation layer would object to it.
+  bool is_recent = false;
+};
+
+std::span<const DeviceFeature> device_features();
+
+// The rows of those that have one, and of their prerequisites. Properties have none.
+std::vector<DeviceFeature> rows_for(DeviceFeatures names);
+
+// Those among them that make access out of bounds defined. They would hide stray writes, and so
+// are on only for a case that names them.
+DeviceFeatures robustness_in(const DeviceFeatures& names);
+
+// The name that stands for the stage's bit in subgroupSupportedStages.
+std::string subgroups_in(StageKind stage);
+
+}  // namespace spvhunt
