@@ -77,7 +77,9 @@ void set_spec_constant(Case& test, const std::string& option) {
   const auto id = static_cast<uint32_t>(parse_number(name, {NumberType::Unsigned, 32}));
   bool found = false;
   for (Pipeline& pipeline : test.pipelines) {
-    const auto constants = spec_constants_of(test.shaders[pipeline.shader].module);
+    std::map<uint32_t, SpecConstant> constants;
+    for (const ShaderStage& stage : stages_of(pipeline))
+      constants.merge(spec_constants_of(test.shaders[stage.shader].module));
     const auto constant = constants.find(id);
     if (constant == constants.end()) continue;
     found = true;
@@ -95,13 +97,15 @@ void set_spec_constant(Case& test, const std::string& option) {
 
 void apply_options(const InputOptions& options, Case& test) {
   for (Pipeline& pipeline : test.pipelines) {
-    if (!options.entry.empty()) pipeline.entry = options.entry;
+    if (!options.entry.empty() && !pipeline.graphics) pipeline.entry = options.entry;
     if (options.push.empty()) continue;
     pipeline.push_constants = parse_values(options.push);
     pipeline.push_constants.resize(round_up(size32(pipeline.push_constants), 4));
   }
   for (Step& step : test.steps)
-    if (!options.groups.empty()) std::get<Dispatch>(step).groups = parse_extent(options.groups);
+    if (auto* dispatch = std::get_if<Dispatch>(&step);
+        dispatch != nullptr && !options.groups.empty())
+      dispatch->groups = parse_extent(options.groups);
   for (const std::string& option : options.buffers) set_buffer(test, option);
   for (const std::string& option : options.specs) set_spec_constant(test, option);
   if (!options.opt_passes.empty()) test.opt_passes = parse_passes(options.opt_passes);

@@ -100,13 +100,19 @@ uint64_t count_invocations(const Case& test) {
   std::vector<Extent> sizes;
   sizes.reserve(test.pipelines.size());
   for (const Pipeline& pipeline : test.pipelines)
-    sizes.push_back(workgroup_size(test, pipeline).value_or(Extent{1, 1, 1}));
+    sizes.push_back(pipeline.graphics ? Extent{}
+                                      : workgroup_size(test, pipeline).value_or(Extent{1, 1, 1}));
   const auto capped = [](__uint128_t number) {
     return static_cast<uint64_t>(std::min<__uint128_t>(number, UINT64_MAX));
   };
   uint64_t total = 0;
   for (const Step& step : test.steps) {
-    const auto& [pipeline, groups] = std::get<Dispatch>(step);
+    if (const auto* draw = std::get_if<Draw>(&step))
+      for (const DrawCommand& each : draw->commands)
+        total = capped(__uint128_t{each.count} * each.instances + total);
+    const auto* dispatch = std::get_if<Dispatch>(&step);
+    if (dispatch == nullptr) continue;
+    const auto& [pipeline, groups] = *dispatch;
     uint64_t count = 1;
     for (size_t i = 0; i < 3; ++i)
       count = capped(__uint128_t{count} * groups[i] * sizes[pipeline][i]);
@@ -124,10 +130,14 @@ void check_demands(const Case& test) {
   check_size("the size of all buffers", memory, max_memory_bytes);
   check_limit("the number of dispatches", test.steps.size(), max_steps);
   for (const Pipeline& pipeline : test.pipelines) {
-    check_limit("the number of descriptors", pipeline.bindings.size(), max_descriptors);
+    check_limit("the number of descriptors",
+                pipeline.bindings.size() + pipeline.image_bindings.size(), max_descriptors);
+    for (const ImageBinding& binding : pipeline.image_bindings)
+      check_limit("the number of a binding", binding.slot.binding, max_binding);
     for (const Binding& binding : pipeline.bindings)
       check_limit("the number of a binding", binding.slot.binding, max_binding);
-    check_values(with_defaults_replaced(test.shaders[pipeline.shader].module, pipeline));
+    for (const ShaderStage& stage : stages_of(pipeline))
+      check_values(with_defaults_replaced(test.shaders[stage.shader].module, pipeline));
   }
   check_limit("the number of invocations", count_invocations(test), max_invocations);
 }

@@ -20,7 +20,8 @@ void check_shape(const Module& module);
 // The modules must be valid.
 void check_demands(const Case& test);
 
-// At most 2^64 - 1. A workgroup whose size the reference cannot tell counts as one invocation.
+// At most 2^64 - 1. A workgroup whose size the reference cannot tell counts as one invocation,
+// and a draw as its vertices.
 uint64_t count_invocations(const Case& test);
 
 }  // namespace spvhunt

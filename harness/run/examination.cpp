@@ -93,7 +93,12 @@ Case one_group_at_a_time(const Case& test) {
   if (count_invocations(test) > max_steps) return serial;
   serial.steps.clear();
   for (const Step& step : test.steps) {
-    const auto& [pipeline, groups] = std::get<Dispatch>(step);
+    const auto* dispatch = std::get_if<Dispatch>(&step);
+    if (dispatch == nullptr) {
+      serial.steps.push_back(step);
+      continue;
+    }
+    const auto& [pipeline, groups] = *dispatch;
     const Module& module = test.shaders[test.pipelines[pipeline].shader].module;
     if (std::ranges::any_of(module.instructions, tells_groups_apart))
       serial.steps.push_back(step);

@@ -187,10 +187,10 @@ DeviceFeatures needed_features(const Case& test) {
   for (const ImageView& view : test.views) add_needs(view, features);
   for (const Sampler& sampler : test.samplers) add_needs(sampler, features);
   for (const Step& step : test.steps)
-    std::visit(Overloaded{[](const Dispatch&) {},
-                          [&](const Draw& draw) { add_needs(draw, features); },
-                          [&](const auto& recreation) { add_needs(recreation.state, features); }},
-               step);
+    std::visit(
+        Overloaded{[](const Dispatch&) {}, [&](const Draw& draw) { add_needs(draw, features); },
+                   [&](const auto& recreation) { add_needs(recreation.state, features); }},
+        step);
   if (std::ranges::any_of(test.images, &Image::sparse)) add_sparse_atomics(features);
   return features;
 }

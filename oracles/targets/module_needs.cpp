@@ -68,9 +68,9 @@ const std::map<Capability, std::string>& feature_table() {
       {DotProductInput4x8Bit, "shaderIntegerDotProduct"},
       {DotProductInput4x8BitPacked, "shaderIntegerDotProduct"},
       {RuntimeDescriptorArray, "runtimeDescriptorArray"},
-#define INDEXING(Kind)                                                     \
+#define INDEXING(Kind)                                                 \
   {Kind##ArrayDynamicIndexing, "shader" #Kind "ArrayDynamicIndexing"}, \
-  {Kind##ArrayNonUniformIndexing, "shader" #Kind "ArrayNonUniformIndexing"}
+      {Kind##ArrayNonUniformIndexing, "shader" #Kind "ArrayNonUniformIndexing"}
       INDEXING(UniformBuffer),
       INDEXING(StorageBuffer),
       INDEXING(SampledImage),

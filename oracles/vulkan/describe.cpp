@@ -3,7 +3,7 @@
 #include <fmt/core.h>
 
 #include "oracles/targets/version_number.h"
-#include "oracles/vulkan/device.h"
+#include "oracles/vulkan/instance.h"
 
 namespace spvhunt {
 namespace {
@@ -34,7 +34,7 @@ DeviceLimits limits_of(const VkPhysicalDeviceLimits& limits) {
           limits.maxUniformBufferRange,
           static_cast<uint32_t>(std::max(limits.minStorageBufferOffsetAlignment,
                                          limits.minUniformBufferOffsetAlignment)),
- limits.maxComputeSharedMemorySize};
+          limits.maxComputeSharedMemorySize};
 }
 
 // Properties, but a case needs them as it does features. A device that cannot set a mode for each
@@ -110,6 +110,7 @@ std::optional<DeviceInfo> describe(VkPhysicalDevice device) {
   if (core.limits.strictLines != VK_FALSE) info.features.insert("strictLines");
   if (core.limits.standardSampleLocations != VK_FALSE)
     info.features.insert("standardSampleLocations");
+  if (core.limits.subTexelPrecisionBits >= 8) info.features.insert("subTexelPrecisionBits8");
   info.limits = limits_of(core.limits);
   if (info.features.contains("computeFullSubgroups"))
     info.limits.subgroup_sizes = replay::subgroup_sizes(replay::properties13_of(device));

@@ -1,41 +1,44 @@
 #include "oracles/vulkan/executor.h"
 
-#include <deque>
-
-#include "oracles/vulkan/compute_pipeline.h"
+#include "oracles/vulkan/instance.h"
+#include "oracles/vulkan/lowering.h"
+#include "oracles/vulkan/replay/player.h"
 #include "oracles/worker/crash_handler.h"
 
 namespace spvhunt {
 namespace {
 
-void run_steps(const Device& device, const Case& test,
-               const std::deque<ComputePipeline>& pipelines) {
-  const VkCommandBufferBeginInfo begin{.sType = VK_STRUCTURE_TYPE_COMMAND_BUFFER_BEGIN_INFO,
-                                       .flags = VK_COMMAND_BUFFER_USAGE_ONE_TIME_SUBMIT_BIT};
-  check(vkBeginCommandBuffer(device.commands, &begin), "vkBeginCommandBuffer");
-  const VkMemoryBarrier barrier{
-      .sType = VK_STRUCTURE_TYPE_MEMORY_BARRIER,
-      .srcAccessMask = VK_ACCESS_SHADER_WRITE_BIT,
-      .dstAccessMask = VK_ACCESS_SHADER_READ_BIT | VK_ACCESS_SHADER_WRITE_BIT |
-                       VK_ACCESS_UNIFORM_READ_BIT | VK_ACCESS_HOST_READ_BIT};
-  for (const Step& step : test.steps) {
-    const auto& [pipeline, groups] = std::get<Dispatch>(step);
-    pipelines[pipeline].bind(device.commands);
-    vkCmdDispatch(device.commands, groups[0], groups[1], groups[2]);
-    vkCmdPipelineBarrier(device.commands, VK_PIPELINE_STAGE_COMPUTE_SHADER_BIT,
-                         VK_PIPELINE_STAGE_COMPUTE_SHADER_BIT | VK_PIPELINE_STAGE_HOST_BIT, 0, 1,
-                         &barrier, 0, nullptr, 0, nullptr);
+Finished results_in(const replay::Arena& arena, const Case& test) {
+  Finished finished;
+  for (uint32_t i = 0; i < test.buffers.size(); ++i) {
+    const size_t size = test.buffers[i].bytes.size();
+    finished.outputs.emplace_back(arena.at(i), arena.at(i) + size);
+    for (const int64_t index : arena.stray_writes(i, size))
+      finished.stray_writes.push_back({i, index, replay::Arena::guard_byte * 0x0101'0101U,
+                                       to_words({arena.at(i) + index * 4, 4})[0]});
   }
-  check(vkEndCommandBuffer(device.commands), "vkEndCommandBuffer");
+  return finished;
+}
 
-  const VkSubmitInfo submit{.sType = VK_STRUCTURE_TYPE_SUBMIT_INFO,
-                            .commandBufferCount = 1,
-                            .pCommandBuffers = &device.commands};
-  check(vkQueueSubmit(device.queue, 1, &submit, device.fence), "vkQueueSubmit");
+Reply play(replay::Context& context, const Case& test, const replay::Plan& plan) {
+  replay::Player player(context, plan);
+  try {
+    enter_stage("create the resources");
+    player.create_resources();
+  } catch (const replay::Error& error) {
+    if (error.result == VK_ERROR_DEVICE_LOST) throw;
+    // No shader has been seen yet, so this is no finding.
+    return Unsupported{std::string("cannot create the case's resources: ") + error.what()};
+  }
+  enter_stage("create the pipeline");
+  player.compile();
+  enter_stage("dispatch");
   // The parent keeps the time.
-  check(vkWaitForFences(device.handle, 1, &device.fence, VK_TRUE, UINT64_MAX), "vkWaitForFences");
-  check(vkResetFences(device.handle, 1, &device.fence), "vkResetFences");
-  check(vkResetCommandPool(device.handle, device.command_pool, 0), "vkResetCommandPool");
+  player.run();
+  enter_stage("destroy the pipeline");
+  if (!player.echoes_agree())
+    return Unsupported{"it does not give back the texels of a multisampled image as they came"};
+  return results_in(context.arena, test);
 }
 
 }  // namespace
@@ -51,70 +54,67 @@ Reply list_devices() try {
       found.list.push_back(std::move(*info));
     }
   return found;
-} catch (const VulkanError& error) {
+} catch (const replay::Error& error) {
   return Refused{.message = error.what()};
 }
 
 struct VulkanExecutor::Session {
-  struct Open {
-    Open(VkPhysicalDevice physical, const DeviceFeatures& features) : device(physical, features) {}
-    Device device;
-    Arena arena{device};
-  };
-
   explicit Session(const Execute& job)
-      : instance(job.validation_layer), physical(instance.devices().at(job.device)) {
-    features = describe(physical).value().features;
+      : instance(job.validation_layer),
+        physical(instance.devices().at(job.device)),
+        features(describe(physical).value().features) {
     for (const std::string& name : robustness_in(features)) features.erase(name);
     for (const DeviceFeature& row : device_features())
       if (row.is_recent && job.validation_layer) features.erase(row.name);
   }
 
-  Open& open_for(const Case& test) {
-    DeviceFeatures enabled = robustness_in(test.features);
-    const DeviceFeatures key = enabled;
-    enabled.insert(features.begin(), features.end());
-    Open& open = devices.try_emplace(key, physical, enabled).first->second;
-    volkLoadDevice(open.device.handle);
-    return open;
+  replay::Context& context_for(const Case& test) {
+    const DeviceFeatures robustness = robustness_in(test.features);
+    if (const auto open = contexts.find(robustness); open != contexts.end()) return open->second;
+    DeviceFeatures names = features;
+    names.insert(robustness.begin(), robustness.end());
+    std::vector<replay::Feature> enabled;
+    for (const DeviceFeature& row : rows_for(names)) enabled.push_back(to_replay(row));
+    return contexts.try_emplace(robustness, physical, enabled).first->second;
   }
 
   Instance instance;
   VkPhysicalDevice physical;
-  DeviceFeatures features;
-  std::map<DeviceFeatures, Open> devices;
+  DeviceFeatures features;                             // on in every context
+  std::map<DeviceFeatures, replay::Context> contexts;  // by robustness
 };
 
 VulkanExecutor::VulkanExecutor() = default;
 VulkanExecutor::~VulkanExecutor() = default;
 
 Reply VulkanExecutor::run(const Execute& job) {
-  const Case& test = job.test;
-  Session::Open* open = nullptr;
+  replay::Context* context = nullptr;
   try {
     enter_stage("start the device");
     if (!session_) session_ = std::make_unique<Session>(job);
-    open = &session_->open_for(test);
-    open->arena.fill(test.buffers);
-  } catch (const VulkanError& error) {
+    context = &session_->context_for(job.test);
+  } catch (const replay::Error& error) {
     // No shader has been seen yet, so this is no finding.
     return Fault{std::string("cannot start the Vulkan device: ") + error.what(), true};
   }
+  const Lowered lowered = lower(job.test);
+  if (lowered.obstacle) return Unsupported{*lowered.obstacle};
+  for (const std::string& feature : lowered.helper_features)
+    if (!session_->features.contains(feature))
+      return Unsupported{"lacks " + feature + ", with which spvhunt fills multisampled images"};
+  if (const auto reason = beyond_limits(session_->physical, job.test, lowered))
+    return Unsupported{*reason};
+
+  Reply reply;
   try {
-    std::deque<ComputePipeline> pipelines;
-    enter_stage("create the pipeline");
-    for (const Pipeline& pipeline : test.pipelines)
-      pipelines.emplace_back(open->device).create(test, pipeline, open->arena);
-    enter_stage("dispatch");
-    run_steps(open->device, test, pipelines);
-    enter_stage("destroy the pipeline");
-  } catch (const VulkanError& error) {
+    reply = play(*context, job.test, lowered.plan);
+  } catch (const replay::Error& error) {
     if (error.result == VK_ERROR_DEVICE_LOST) return Crashed{"dispatch", 0, error.what()};
-    return Refused{.message = error.what()};
+    reply = Refused{.message = error.what()};
   }
   if (const std::string complaints = session_->instance.take_complaints(); !complaints.empty())
     return Fault{"the validation layer objects: " + complaints};
-  return open->arena.read(test.buffers);
+  return reply;
 }
 
 }  // namespace spvhunt

@@ -11,7 +11,7 @@ constexpr uint32_t member_at(size_t offset) {
   return static_cast<uint32_t>((offset - sizeof(VkBaseOutStructure)) / sizeof(VkBool32));
 }
 
-#define MEMBER(name, extension, Structure, TYPE)               \
+#define MEMBER(name, extension, Structure, TYPE)              \
   #name, extension, VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_##TYPE, \
       member_at(offsetof(VkPhysicalDevice##Structure, name))
 #define V10(name)                                               \
@@ -22,9 +22,10 @@ constexpr uint32_t member_at(size_t offset) {
 #define V13(name) MEMBER(name, nullptr, Vulkan13Features, VULKAN_1_3_FEATURES)
 #define ATOMIC_FLOAT(name) \
   MEMBER(name, atomic_float, ShaderAtomicFloatFeaturesEXT, SHADER_ATOMIC_FLOAT_FEATURES_EXT)
-#define ATOMIC_FLOAT2(name) \
+#define ATOMIC_FLOAT2(name)                                                  \
   MEMBER(name, "VK_EXT_shader_atomic_float2", ShaderAtomicFloat2FeaturesEXT, \
-         SHADER_ATOMIC_FLOAT_2_FEATURES_EXT), atomic_float
+         SHADER_ATOMIC_FLOAT_2_FEATURES_EXT),                                \
+      atomic_float
 
 constexpr const char* atomic_float = "VK_EXT_shader_atomic_float";
 constexpr bool recent = true;
@@ -147,13 +148,17 @@ constexpr DeviceFeature table[] = {
     {"shaderDeviceClock", "VK_KHR_shader_clock", 1000181000, 1},
     {"fragmentShaderBarycentric", "VK_KHR_fragment_shader_barycentric", 1000203000, 0},
     {"shaderImageInt64Atomics", "VK_EXT_shader_image_atomic_int64", 1000234000, 0},
-    {"sparseImageInt64Atomics", "VK_EXT_shader_image_atomic_int64", 1000234000, 1, "shaderImageInt64Atomics"},
+    {"sparseImageInt64Atomics", "VK_EXT_shader_image_atomic_int64", 1000234000, 1,
+     "shaderImageInt64Atomics"},
     {"robustBufferAccess2", "VK_EXT_robustness2", 1000286000, 0, "robustBufferAccess"},
     {"robustImageAccess2", "VK_EXT_robustness2", 1000286000, 1},
-    {"shaderSubgroupUniformControlFlow", "VK_KHR_shader_subgroup_uniform_control_flow", 1000323000, 0},
+    {"shaderSubgroupUniformControlFlow", "VK_KHR_shader_subgroup_uniform_control_flow", 1000323000,
+     0},
     {"shaderSubgroupRotate", "VK_KHR_shader_subgroup_rotate", 1000416000, 0, nullptr, recent},
-    {"shaderSubgroupRotateClustered", "VK_KHR_shader_subgroup_rotate", 1000416000, 1, nullptr, recent},
-    {"shaderMaximalReconvergence", "VK_KHR_shader_maximal_reconvergence", 1000434000, 0, nullptr, recent},
+    {"shaderSubgroupRotateClustered", "VK_KHR_shader_subgroup_rotate", 1000416000, 1, nullptr,
+     recent},
+    {"shaderMaximalReconvergence", "VK_KHR_shader_maximal_reconvergence", 1000434000, 0, nullptr,
+     recent},
     {"shaderFloatControls2", "VK_KHR_shader_float_controls2", 1000528000, 0, nullptr, recent},
     {"shaderExpectAssume", "VK_KHR_shader_expect_assume", 1000544000, 0, nullptr, recent},
     {"maintenance8", "VK_KHR_maintenance8", 1000574000, 0, nullptr, recent},
@@ -183,8 +188,8 @@ DeviceFeatures robustness_in(const DeviceFeatures& names) {
 }
 
 std::string subgroups_in(StageKind stage) {
-  constexpr const char* names[] = {"Vertex",   "TessellationControl", "TessellationEvaluation",
-                                   "Geometry", "Fragment",            "Compute"};
+  constexpr const char* names[] = {
+      "Vertex", "TessellationControl", "TessellationEvaluation", "Geometry", "Fragment", "Compute"};
   return std::string("subgroupsIn") + names[word(stage)];
 }
 

@@ -79,6 +79,7 @@ std::string inputs_text(const Case& test) {
   for (uint32_t i = 0; i < test.buffers.size(); ++i)
     add("buffer " + buffer_label(test, i), test.buffers[i].bytes);
   for (const Step& step : test.steps) {
+    if (!std::holds_alternative<Dispatch>(step)) continue;
     const auto& [index, groups] = std::get<Dispatch>(step);
     const Pipeline& pipeline = test.pipelines[index];
     if (!pipeline.push_constants.empty()) add("push constants", pipeline.push_constants);

@@ -8,6 +8,7 @@
 #include "spirv/module/operands.h"
 #include "spirv/module/outline.h"
 #include "spirv/module/types.h"
+#include "spirv/semantics/floats/format.h"
 #include "spirv/semantics/integer.h"
 
 namespace spvhunt {
@@ -29,21 +30,11 @@ const WrongInstruction* wrong_in(const Case& test, const Finding& finding) {
 // The opcode decides how bits are read, whatever the type says, so both readings are given.
 std::string both_readings(Type leaf, uint64_t bits) {
   if (leaf->is_boolean()) return bits != 0 ? "true" : "false";
+  if (leaf->is_float()) return fmt::format("{:.9g}", decode_float(bits, leaf->width));
   const int64_t as_signed = Int{bits, leaf->width}.as_signed();
   if (as_signed >= 0) return std::to_string(bits);
   return leaf->is_signed ? fmt::format("{} ({} unsigned)", as_signed, bits)
                          : fmt::format("{} ({} signed)", bits, as_signed);
-}
-
-std::string seen_text(Type type, const SeenValue& seen) {
-  if (seen.poison) return "an undefined value";
-  if (!is_discrete(type) || seen.first.size() > most_leaves) return "";
-  std::vector<std::string> leaves;
-  for_each_leaf(type, 0, [&](Type leaf, uint32_t /*offset*/) {
-    leaves.push_back(both_readings(leaf, seen.first.at(leaves.size())));
-  });
-  return fmt::format(fmt::runtime(type->is_scalar() ? "{}{}" : "[{}]{}"), fmt::join(leaves, ", "),
-                     seen.varies ? " at first" : "");
 }
 
 // Whether `source` can decide what `user` gives, other than by being its operand.
@@ -94,6 +85,17 @@ Writer writer_of_wrong_word(const Evidence& evidence) {
 }
 
 }  // namespace
+
+std::string seen_text(Type type, const SeenValue& seen) {
+  if (seen.poison) return "an undefined value";
+  if (!is_data(type) || seen.first.size() > most_leaves) return "";
+  std::vector<std::string> leaves;
+  for_each_leaf(type, 0, [&](Type leaf, uint32_t /*offset*/) {
+    leaves.push_back(both_readings(leaf, seen.first.at(leaves.size())));
+  });
+  return fmt::format(fmt::runtime(type->is_scalar() ? "{}{}" : "[{}]{}"), fmt::join(leaves, ", "),
+                     seen.varies ? " at first" : "");
+}
 
 Listing marked_listing(const Case& test, const Finding& finding) {
   const WrongInstruction* wrong = wrong_in(test, finding);

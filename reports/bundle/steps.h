@@ -2,6 +2,7 @@
 #pragma once
 
 #include "reports/bundle/evidence.h"
+#include "spirv/module/types.h"
 
 namespace spvhunt {
 
@@ -13,6 +14,9 @@ struct Listing {
 
 // Of the module with the first wrong instruction. A long one is cut down to the part round that.
 Listing marked_listing(const Case& test, const Finding& finding);
+
+// "7", "[1.5, 2] at first". Empty for a pointer, a handle or a large value.
+std::string seen_text(Type type, const SeenValue& seen);
 
 // What the marked instruction and the first wrong word depend on, an instruction to a line, with
 // the values that the reference recorded. Empty when neither is known.

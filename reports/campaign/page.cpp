@@ -17,7 +17,8 @@ namespace {
 
 Json finding_data(const Finding& finding, const Store& store) {
   Json data = finding;
-  for (const char* unused : {"signatures", "triggers", "avoided_shapes"}) data.erase(unused);
+  for (const char* unused : {"signatures", "triggers", "avoided_shapes", "omissions"})
+    data.erase(unused);
   data["stack"] = Json::array();
   for (const StackFrame& frame : finding.stack) data["stack"].push_back(to_string(frame));
   data["signal"] = finding.signal != 0 ? signal_name(finding.signal) : "";

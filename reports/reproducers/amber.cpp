@@ -207,6 +207,9 @@ Fields pipeline_fields(const Case& test, size_t index) {
 
 std::optional<std::string> why_not_amber(const Case& test) {
   if (!test.prelude.empty()) return "other cases must run first, in the same process";
+  if (!test.images.empty() || !test.samplers.empty()) return "the case has images";
+  for (const Pipeline& pipeline : test.pipelines)
+    if (pipeline.graphics) return "the case draws";
   for (const std::string& feature : needed_features(test))
     if (group_of(feature) == nullptr) return "Amber cannot enable " + feature;
   for (const Pipeline& pipeline : test.pipelines) {

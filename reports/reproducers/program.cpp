@@ -89,6 +89,7 @@ Fields case_fields(const Case& test, const Outcome& reference) {
     pipelines.emplace_back(pipeline_fields(test, pipeline));
   FieldList dispatches;
   for (const Step& step : test.steps) {
+    if (!std::holds_alternative<Dispatch>(step)) continue;
     const auto& [pipeline, groups] = std::get<Dispatch>(step);
     dispatches.emplace_back(fmt::format("{{{}, {}}}", pipeline, fmt::join(groups, ", ")));
   }

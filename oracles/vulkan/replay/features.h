@@ -63,8 +63,9 @@ struct FeatureChain {
   explicit FeatureChain(const std::vector<Feature>& features) {
     for (const Feature& each : features) {
       if (each.structure != 0) structures[each.structure].members[each.member] = VK_TRUE;
-      if (each.extension != nullptr && std::find(extensions.begin(), extensions.end(),
-                                                 std::string_view(each.extension)) == extensions.end())
+      if (each.extension != nullptr &&
+          std::find(extensions.begin(), extensions.end(), std::string_view(each.extension)) ==
+              extensions.end())
         extensions.push_back(each.extension);
     }
     for (auto& [type, structure] : structures) {
