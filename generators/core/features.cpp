@@ -100,6 +100,8 @@ constexpr Row rows[] = {
     {"mirror-clamp", {"samplerMirrorClampToEdge"}},
     {"anisotropy", {"samplerAnisotropy"}},
     {"recreation"},
+    {"vulkan-images"},
+    {"desktop-images"},
     {"pixels", {"shaderStorageImageExtendedFormats"}},
     {"graphics", {"independentBlend"}},
     {"tessellation", {"tessellationShader", "shaderTessellationAndGeometryPointSize"}},
@@ -141,15 +143,18 @@ Features Features::all() {
 }
 
 Features Features::parse(std::string_view list) {
-  Features features = list.starts_with('-') ? all() : Features();
+  Features features = list.starts_with('-') || list.starts_with('+') ? all() : Features();
   std::istringstream items{std::string(list)};
   for (std::string item; std::getline(items >> std::ws, item, ',');) {
     item.erase(item.find_last_not_of(' ') + 1);
     const bool on = !item.starts_with('-');
-    const std::string_view name = std::string_view(item).substr(on ? 0 : 1);
+    const bool always = item.starts_with('+');
+    const std::string_view name = std::string_view(item).substr(on && !always ? 0 : 1);
     const Row* row = std::ranges::find(rows, name, &Row::name);
-    if (row != std::end(rows))
-      features.bits_[static_cast<size_t>(row - rows)] = on;
+    if (row != std::end(rows) && always)
+      features.insist_on(static_cast<Feature>(row - rows));
+    else if (row != std::end(rows))
+      features.set(static_cast<Feature>(row - rows), on);
     else if (item == "all")
       features = all();
     else if (item != "none")
@@ -171,18 +176,23 @@ Features Features::offered_by(const DeviceFeatures& device) {
 Features Features::operator&(const Features& other) const {
   Features both = *this;
   both.bits_ &= other.bits_;
+  both.insisted_ = (insisted_ | other.insisted_) & both.bits_;
   return both;
 }
 
 std::string Features::to_string() const {
   if (bits_.none()) return "none";
-  if (bits_.all()) return "all";
   const bool list_missing = bits_.count() * 2 > bits_.size();
   std::vector<std::string> items;
+  if (list_missing || insisted_.any()) items.emplace_back(list_missing ? "all" : "none");
   for (size_t i = 0; i < std::size(rows); ++i)
-    if (bits_[i] != list_missing)
-      items.push_back(fmt::format("{}{}", list_missing ? "-" : "", rows[i].name));
-  return fmt::format("{}{}", list_missing ? "all," : "", fmt::join(items, ","));
+    if (insisted_[i] || bits_[i] != list_missing)
+      items.push_back(fmt::format("{}{}",
+                                  insisted_[i]   ? "+"
+                                  : list_missing ? "-"
+                                                 : "",
+                                  rows[i].name));
+  return fmt::format("{}", fmt::join(items, ","));
 }
 
 std::string feature_names() {

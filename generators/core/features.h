@@ -88,6 +88,8 @@ enum class Feature : uint8_t {
   MirrorClamp,
   Anisotropy,
   Recreation,
+  VulkanImages,   // what OpenGL cannot do
+  DesktopImages,  // what OpenGL ES cannot do
   Pixels,
   Graphics,  // likewise
   Tessellation,
@@ -119,13 +121,20 @@ enum class Feature : uint8_t {
 class Features {
  public:
   static Features all();
-  // "loops,int8" is just those; "-loops,-int8" is all but those. Throws BadInput.
+  // "loops,int8" is just those; "-loops,-int8" is all but those; "+loops" is all, with loops in
+  // every case. Throws BadInput.
   static Features parse(std::string_view list);
   // Those that a device with these features can run.
   static Features offered_by(const DeviceFeatures& device);
 
   bool has(Feature feature) const { return feature == Feature::Always || bits_[word(feature)]; }
-  void set(Feature feature, bool on) { bits_[word(feature)] = on; }
+  void set(Feature feature, bool on) {
+    bits_[word(feature)] = on;
+    if (!on) insisted_[word(feature)] = false;
+  }
+  // Every case is to have it, and not just some.
+  bool insists_on(Feature feature) const { return insisted_[word(feature)]; }
+  void insist_on(Feature feature) { bits_[word(feature)] = insisted_[word(feature)] = true; }
   Features operator&(const Features& other) const;
   bool operator==(const Features&) const = default;
 
@@ -134,6 +143,7 @@ class Features {
 
  private:
   std::bitset<word(Feature::Always)> bits_;
+  std::bitset<word(Feature::Always)> insisted_;
 };
 
 // Every name, with commas between.

@@ -11,11 +11,37 @@ constexpr uint32_t max_depth = 4;
 // Each invocation executes at most about this many times the module's size.
 constexpr uint64_t cost_per_instruction = 6;
 
+Together divergent(const Swarm& swarm) {
+  return swarm.features.has(Feature::Reconvergence) ? Together::Tangle : Together::Unknown;
+}
+
 }  // namespace
 
 Generator::Generator(uint64_t seed, const Profile& profile)
     : choices_(seed), swarm_(choices_, profile), assembler_(swarm_.version) {
   assembler_.require(spv::Capability::Shader);
+}
+
+Generator::Generator(uint64_t seed, const Profile& profile, uint32_t number)
+    : Generator(seed, profile) {
+  constexpr uint32_t spec_ids_each = 100'000;
+  stage_number_ = number;
+  next_spec_id_ = number * spec_ids_each;
+  declare_resources();
+}
+
+void Generator::fill() {
+  while (emitted() < size_) {
+    grow(nested_budget(choices_.between(10, 60)));
+    settle();
+  }
+}
+
+Value Generator::grow_body(uint32_t size) {
+  size_ = emitted() + size;
+  fill();
+  settle();
+  return code().load(frame().tally);
 }
 
 Case Generator::build(uint32_t size) && {
@@ -28,17 +54,16 @@ Case Generator::build(uint32_t size) && {
       grow(nested_budget(30));
       settle();
     });
-    callees_.pop_back();
+    withhold_last_callee();
     size_ += emitted();
     const char* name = choices_.among({"other", "main2", "mai"});
     assembler_.compute_entry(other, name, {choices_.between(1, 8)});
   }
   const Function main = define_function(assembler_.void_type(), {}, [&] {
     size_ = std::max(size_, emitted() + 4);
-    while (emitted() < size_) {
-      grow(nested_budget(choices_.between(10, 60)));
-      settle();
-    }
+    if (has(Feature::SharedMemory) || (has(Feature::Subgroups) && !has(Feature::Returns)))
+      frame().context.together = Together::Workgroup;
+    fill();
     tally_unobserved_ = true;  // so that even the smallest case writes something
     settle();
   });
@@ -65,11 +90,23 @@ void Generator::grow(Budget budget) {
   const size_t end = emitted() + budget.instructions;
   while (emitted() < end) {
     const Choices::Branch branch(choices_);
-    const Recipe& recipe = *all_recipes()[choices_.weighted(swarm_.recipe_weights)];
-    const Frame::Context& context = frame().context;
-    if (!recipe.makes_blocks || (!context.straight && context.depth < max_depth))
-      recipe.build(*this);
+    follow(*all_recipes()[choices_.weighted(swarm_.recipe_weights)]);
   }
+}
+
+void Generator::follow(const Recipe& recipe) {
+  Frame::Context& context = frame().context;
+  if (recipe.makes_blocks && (context.straight || context.depth >= max_depth)) return;
+  const Together outer = context.together;
+  if (recipe.makes_blocks && !recipe.keeps_together) context.together = divergent(swarm_);
+  recipe.build(*this);
+  context.together = outer;
+}
+
+Callee Generator::withhold_last_callee() {
+  const Callee last = callees_.back();
+  callees_.pop_back();
+  return last;
 }
 
 void Generator::scope(absl::FunctionRef<void()> body) {
@@ -91,6 +128,7 @@ Function Generator::define_function(Type result, const std::vector<Type>& parame
   const Control control =
       hinted ? choices_.among({Control::Inline, Control::DontInline}) : Control::MaskNone;
   Frame& callee = frames_.emplace_back(assembler_, result, parameters, control);
+  callee.context.together = divergent(swarm_);
   begin_function();
   body();
   const size_t size = callee.code.instructions().size();

@@ -34,6 +34,16 @@ struct Callee {
   uint64_t cost;  // instructions that one call may execute
 };
 
+// Which lanes are sure to run the code together. Each says more than the one before.
+enum class Together : uint8_t {
+  Unknown,
+  Tangle,  // those that maximal reconvergence says
+  Subgroup,
+  Workgroup,
+};
+
+struct Recipe;
+
 // The function being built.
 struct Frame {
   Frame(Assembler& assembler, Type result_type, List<Type> parameters,
@@ -62,6 +72,7 @@ struct Frame {
     uint32_t trips = 1;      // at most, for one call of the function
     bool may_return = true;  // false in a continue construct, which has one way out
     bool straight = false;   // no new blocks
+    Together together = Together::Unknown;
   } context;
   uint64_t extra_cost = 0;  // of loops and calls, beyond one pass over the code
 };
@@ -76,6 +87,11 @@ struct Resources {
   Pointer push_constants;
   Pointer heap;  // for each invocation, the address of one of its linked nodes
   Pointer tally;
+  Pointer invocation;  // holds its number, unless that is GlobalInvocationId.x
+  Pointer commons;     // what invocations share
+  Words common_slices;
+  std::vector<Pointer> shared_arrays;
+  uint32_t workgroup_bytes = 0;
   std::vector<Pointer> privates;
   uint32_t input_columns = 0;
   uint32_t output_columns = 1;
@@ -86,6 +102,19 @@ class Generator {
  public:
   Generator(uint64_t seed, const Profile& profile);
   Case build(uint32_t size) &&;
+
+  // For a graphics stage, whose entry point the caller defines and declares. Each stage of a
+  // pipeline has another `number`, from which its bindings and SpecIds follow. Narrow the profile
+  // by for_stage().
+  Generator(uint64_t seed, const Profile& profile, uint32_t number);
+  bool is_stage() const { return stage_number_.has_value(); }
+  // Before any other code: which row of the inputs is this invocation's, below
+  // swarm().invocations().
+  void set_invocation(Value number);
+  // Grows about that many instructions, and gives a u32 that depends on all that was offered.
+  Value grow_body(uint32_t size);
+  // Adds the module, its buffers and their bindings. Returns the module's index.
+  uint32_t finish_stage(Case& test, Pipeline& pipeline, std::string name) &&;
 
   Choices& choices() { return choices_; }
   const Swarm& swarm() const { return swarm_; }
@@ -147,6 +176,8 @@ class Generator {
 
   // Runs recipes in the current scope.
   void grow(Budget budget);
+  // Emits nothing where the recipe does not fit.
+  void follow(const Recipe& recipe);
   Budget nested_budget(uint32_t most);
   // Values and places made in `body` go out of scope after it, and are observed unless its block
   // has ended.
@@ -156,13 +187,15 @@ class Generator {
   Function define_function(Type result, const std::vector<Type>& parameters,
                            absl::FunctionRef<void()> body);
   const std::vector<Callee>& callees() const { return callees_; }
+  // For a function that not just any code may call.
+  Callee withhold_last_callee();
   // A callee may have stored to the tally and to any Private variable.
   void note_call();
   // Keeps the time that a case runs bounded.
   bool can_afford(uint64_t cost);
 
   Pointer pointer_to(const Place& place, List<Code::Index> further = {});
-  const Resources& resources() const { return resources_; }
+  Resources& resources() { return resources_; }
   // The invocation's own word.
   Pointer word_in_column(Pointer buffer, uint32_t column);
   // An output word that nothing else writes.
@@ -180,13 +213,18 @@ class Generator {
   void add_block_places();
   Packing draw_packing(Layout usual);
   void declare_entry_point(Function main);
+  Slot slot_of(Slot usual) const;
+  void bind_resources(Case& test, Pipeline& pipeline);
+  uint32_t add_module(Case& test, std::string name);
   Case finish_case(Function main);
+  void fill();
 
   void split_into_leaves(Value value, std::vector<Values>& by_type);
   Value combine(const Values& values);
   Value to_word(Value value);
   void observe(const Values& values);
 
+  std::optional<uint32_t> stage_number_;
   Choices choices_;
   Swarm swarm_;
   Assembler assembler_;

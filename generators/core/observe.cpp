@@ -57,7 +57,8 @@ void Generator::observe(const Values& values) {
 
   // Code that runs once can have an output of its own.
   const Frame::Context& context = frame().context;
-  if (in_entry_point() && context.trips == 1 && (context.depth == 0 || choices_.percent(15))) {
+  if (!is_stage() && in_entry_point() && context.trips == 1 &&
+      (context.depth == 0 || choices_.percent(15))) {
     code().store(fresh_output(), word);
     return;
   }
@@ -85,7 +86,7 @@ void Generator::settle() {
       place.unobserved = false;
       values.push_back(code().load(pointer_to(place)));
     }
-  if (outermost && std::exchange(tally_unobserved_, false))
+  if (outermost && !is_stage() && std::exchange(tally_unobserved_, false))
     values.push_back(code().load(current.tally));
   if (!values.empty()) observe(values);
 }

@@ -86,6 +86,7 @@ void guard(Generator& g, Domain domain, Values& operands) {
     case Domain::UnsignedDivision: last = divisor(g, last, low_bits(width), true); return;
     case Domain::SignedDivision: return guard_signed_division(g, first, last);
     case Domain::SignedRemainder:
+      if (g.has(Feature::Maintenance8)) return guard_signed_division(g, first, last);
       first = masked(g, first, low_bits(width - 1));
       last = divisor(g, last, low_bits(width - 1), false);
       return;

@@ -3,6 +3,8 @@
 
 #include "generators/core/floats.h"
 #include "generators/dressing/dressing.h"
+#include "generators/parallel/parallel.h"
+#include "spirv/grammar/newer.h"
 
 namespace spvhunt {
 namespace {
@@ -14,6 +16,7 @@ constexpr Slot input_slot{0, 0};
 constexpr Slot output_slot{0, 1};
 constexpr Slot row_slot{0, 2};
 constexpr Slot second_row_slot{0, 3};
+constexpr Slot commons_slot{0, 4};
 constexpr Slot uniform_slot{1, 0};
 constexpr Slot heap_slot{1, 1};
 
@@ -102,7 +105,14 @@ Packing Generator::draw_packing(Layout usual) {
   return {layout, has(Feature::Gaps) ? choices_.between(1, 1 << 20) : 0};
 }
 
+Slot Generator::slot_of(Slot usual) const {
+  return {usual.set, usual.binding + stage_number_.value_or(0)};
+}
+
 void Generator::declare_resources() {
+  if (has(Feature::MemoryModel))
+    assembler_.declare(Op::OpMemoryModel, {},
+                       {spv::AddressingModel::Logical, spv::MemoryModel::Vulkan});
   // 8-bit storage and variable pointers have no BufferBlock form.
   const bool old_style = swarm_.version <= Version::V1_3 && !has(Feature::Storage8) &&
                          !has(Feature::BufferPointers) && !has(Feature::VariablePointers) &&
@@ -124,8 +134,11 @@ void Generator::declare_resources() {
 
   Resources& own = resources_;
   own.input_columns = choices_.between(6, 16);
-  own.inputs = words(input_slot, choices_.percent(70) ? Access::ReadOnly : Access::ReadWrite);
-  own.outputs = words(output_slot, Access::ReadWrite);
+  own.inputs = words(slot_of(input_slot),
+                     is_stage() || choices_.percent(70) ? Access::ReadOnly : Access::ReadWrite);
+  if (!is_stage()) own.outputs = words(output_slot, Access::ReadWrite);
+  if (has(Feature::Atomics) || has(Feature::SharedMemory))
+    declare_commons(*this, storage, commons_slot);
   if (has(Feature::Blocks)) {
     const Type row = assembler_.structure(members(6, 2));
     const Type block = array_block(row, Access::ReadWrite, draw_packing(Layout::Std430));
@@ -147,8 +160,8 @@ void Generator::declare_resources() {
     const Type block = assembler_.block_type(StorageClass::Uniform, Decoration::Block, types,
                                              Access::ReadOnly, draw_packing(Layout::Std140));
     const uint32_t descriptors = uses(Feature::DescriptorArrays, 50) ? choices_.between(1, 3) : 0;
-    own.uniforms = assembler_.buffer(uniform_slot, StorageClass::Uniform, block, descriptors,
-                                     Access::ReadOnly);
+    own.uniforms = assembler_.buffer(slot_of(uniform_slot), StorageClass::Uniform, block,
+                                     descriptors, Access::ReadOnly);
   }
   if (has(Feature::Addresses)) {
     const Type address = assembler_.linked_block(members(3, 1));
@@ -158,8 +171,11 @@ void Generator::declare_resources() {
   // Four of the widest vectors fill the 128 bytes that every device has.
   if (has(Feature::PushConstants)) own.push_constants = assembler_.push_constants(members(4, 0));
 
+  if (is_stage() || has(Feature::Grid) || has(Feature::Subgroups))
+    own.invocation = assembler_.variable(StorageClass::Private, assembler_.u32());
+  if (is_stage() || has(Feature::Privates))
+    own.tally = assembler_.variable(StorageClass::Private, assembler_.u32());
   if (!has(Feature::Privates)) return;
-  own.tally = assembler_.variable(StorageClass::Private, assembler_.u32());
   for (uint32_t count = choices_.between(1, 4); count != 0; --count) {
     const Type type = build_type(2, false, false);
     const Value start = uses(Feature::Specialization, 15) ? specialized(type, 1) : constant(type);
@@ -174,13 +190,24 @@ Pointer Generator::word_in_column(Pointer buffer, uint32_t column) {
   return code().access(buffer, {0U, index});
 }
 
+void Generator::set_invocation(Value number) {
+  frame().invocation = number;
+  code().store(resources_.invocation, number);
+}
+
 void Generator::begin_function() {
   Frame& current = frame();
   const Resources& own = resources_;
-  const Pointer id =
-      assembler_.builtin(spv::BuiltIn::GlobalInvocationId, assembler_.vector(assembler_.u32(), 3));
-  current.invocation =
-      choices_.coin() ? code().load(code().access(id, {0U})) : code().extract(code().load(id), {0});
+  if (own.invocation.id == 0) {
+    const Pointer id = assembler_.builtin(spv::BuiltIn::GlobalInvocationId,
+                                          assembler_.vector(assembler_.u32(), 3));
+    current.invocation = choices_.coin() ? code().load(code().access(id, {0U}))
+                                         : code().extract(code().load(id), {0});
+  } else if (in_entry_point()) {
+    set_invocation(is_stage() ? assembler_.u32(0) : number_in_dispatch(*this));
+  } else {
+    current.invocation = code().load(own.invocation);
+  }
   current.pool.push_back({current.invocation, false});
 
   // Without a variable that every function can reach, the tally is the first output.
@@ -222,28 +249,31 @@ void Generator::add_block_places() {
 void Generator::declare_entry_point(Function main) {
   for (const auto& [mode, width] : swarm_.float_controls)
     assembler_.declare(Op::OpExecutionMode, {}, {main, mode, width});
-  const uint32_t size = swarm_.workgroup_size;
-  if (!uses(Feature::Specialization, 40)) return assembler_.compute_entry(main, "main", {size});
-  const Value x = spec_constant(assembler_.u32(), size, choices_.between(1, 16));
-  const Value one = assembler_.u32(1);
+  if (has(Feature::UniformSubgroups))
+    assembler_.declare(Op::OpExecutionMode, {},
+                       {main, spv::ExecutionMode::SubgroupUniformControlFlowKHR});
+  if (has(Feature::Reconvergence))
+    assembler_.declare(Op::OpExecutionMode, {}, {main, newer::maximally_reconverges});
+  const Extent size = swarm_.local_size;
+  if (!uses(Feature::Specialization, 40))
+    return assembler_.compute_entry(main, "main", {size[0], size[1], size[2]});
+  const Value x = spec_constant(assembler_.u32(), size[0], choices_.between(1, 16));
+  const Value y = size[1] == 1 ? assembler_.u32(1) : spec_constant(x.type, size[1], 1);
+  const Value z = assembler_.u32(size[2]);
   if (swarm_.version == Version::V1_6) {
     assembler_.declare(Op::OpEntryPoint, {}, {spv::ExecutionModel::GLCompute, main, "main"});
-    assembler_.declare(Op::OpExecutionModeId, {},
-                       {main, spv::ExecutionMode::LocalSizeId, x, one, one});
+    assembler_.declare(Op::OpExecutionModeId, {}, {main, spv::ExecutionMode::LocalSizeId, x, y, z});
     return;
   }
   assembler_.compute_entry(main, "main", {});
   assembler_.decorate(
-      assembler_.declare(Op::OpSpecConstantComposite, assembler_.vector(x.type, 3), {x, one, one}),
+      assembler_.declare(Op::OpSpecConstantComposite, assembler_.vector(x.type, 3), {x, y, z}),
       Decoration::BuiltIn, {spv::BuiltIn::WorkgroupSize});
 }
 
-Case Generator::finish_case(Function main) {
-  declare_entry_point(main);
+void Generator::bind_resources(Case& test, Pipeline& pipeline) {
   const Resources& own = resources_;
   const uint32_t invocations = swarm_.invocations();
-  Case test;
-  Pipeline& pipeline = test.pipelines.emplace_back();
   const auto bind = [&](const char* name, Slot slot, Bytes bytes) {
     pipeline.bindings.push_back({slot, DescriptorKind::Storage, size32(test.buffers)});
     test.buffers.push_back({name, std::move(bytes)});
@@ -261,15 +291,18 @@ Case Generator::finish_case(Function main) {
     }
     test.buffers.push_back({name, std::move(all)});
   };
-  bind("inputs", input_slot, input_bytes(choices_, own.input_columns, invocations));
-  bind("outputs", output_slot, Bytes(size_t{own.output_columns} * invocations * 4, 0xcd));
+  bind("inputs", slot_of(input_slot), input_bytes(choices_, own.input_columns, invocations));
+  if (own.outputs.id != 0)
+    bind("outputs", output_slot, Bytes(size_t{own.output_columns} * invocations * 4, 0xcd));
   if (own.rows.id != 0)
     bind_blocks("rows", row_slot, DescriptorKind::Storage, own.rows, invocations);
   if (own.rows_again.id != 0)
     pipeline.bindings.push_back(
         {second_row_slot, DescriptorKind::Storage, size32(test.buffers) - 1});
   if (own.uniforms.id != 0)
-    bind_blocks("uniforms", uniform_slot, DescriptorKind::Uniform, own.uniforms, 0);
+    bind_blocks("uniforms", slot_of(uniform_slot), DescriptorKind::Uniform, own.uniforms, 0);
+  if (own.commons.id != 0)
+    bind_blocks("commons", commons_slot, DescriptorKind::Storage, own.commons, 0);
   if (own.push_constants.id != 0)
     pipeline.push_constants = block_bytes(choices_, own.push_constants.pointee());
   if (own.heap.id != 0) {
@@ -278,11 +311,32 @@ Case Generator::finish_case(Function main) {
                                  roots->count * roots->stride});
     test.buffers.push_back(linked_nodes(choices_, roots));
   }
-  pipeline.specialization = specialization_;
+  pipeline.specialization.merge(specialization_);
   if (own.has_scalar_layout) test.features.insert("scalarBlockLayout");
-  test.steps.emplace_back(Dispatch{0, {swarm_.groups, 1, 1}});
+  if (has(Feature::Robust)) test.features.insert("robustBufferAccess");
+  if (has(Feature::Robust2)) test.features.insert("robustBufferAccess2");
+  if (has(Feature::Maintenance8)) test.features.insert("maintenance8");
+}
+
+uint32_t Generator::add_module(Case& test, std::string name) {
   test.shaders.push_back(
-      {"compute", dress(std::move(assembler_).finish(), swarm_.features, choices_)});
+      {std::move(name), dress(std::move(assembler_).finish(), swarm_.features, choices_)});
+  return size32(test.shaders) - 1;
+}
+
+uint32_t Generator::finish_stage(Case& test, Pipeline& pipeline, std::string name) && {
+  bind_resources(test, pipeline);
+  return add_module(test, std::move(name));
+}
+
+Case Generator::finish_case(Function main) {
+  declare_entry_point(main);
+  Case test;
+  Pipeline& pipeline = test.pipelines.emplace_back();
+  pipeline.subgroup_size = swarm_.subgroup_size;
+  bind_resources(test, pipeline);
+  test.steps.emplace_back(Dispatch{0, swarm_.group_counts});
+  add_module(test, "compute");
   return test;
 }
 

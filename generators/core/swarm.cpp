@@ -6,28 +6,39 @@
 namespace spvhunt {
 namespace {
 
-// Some tools skip a module that has one of these, switch most passes off, or nearly always fail.
-constexpr Feature rare_features[] = {Feature::DotProducts,      Feature::Gaps,
-                                     Feature::Aliasing,         Feature::BufferPointers,
-                                     Feature::VariablePointers, Feature::DebugInfo,
-                                     Feature::Specialization,   Feature::Addresses,
-                                     Feature::Assumptions,      Feature::ShaderClock,
-                                     Feature::Trinary};
+// `across` goes into the width.
+Extent split_into_axes(Choices& choices, uint32_t total, uint32_t across) {
+  Extent extent{total, 1, 1};
+  for (const uint32_t factor : {2U, 2U, 2U, 3U, 5U, 2U})
+    if (const uint32_t axis = choices.below(3); axis != 0 && extent[0] % (across * factor) == 0) {
+      extent[0] /= factor;
+      extent[axis] *= factor;
+    }
+  return extent;
+}
 
-Features draw_features(Choices& choices, const Profile& profile) {
-  const uint32_t chance = choices.among({35U, 55U, 70U, 85U});
-  Features drawn;
-  for (uint32_t i = 0; i < word(Feature::Always); ++i) {
-    const auto feature = static_cast<Feature>(i);
-    drawn.set(feature, choices.percent(contains(rare_features, feature) ? chance / 3 : chance));
+void draw_grid(Choices& choices, Swarm& swarm, const Profile& profile) {
+  const auto has = [&](Feature feature) { return swarm.features.has(feature); };
+  if (has(Feature::Subgroups)) {
+    Words sizes;
+    for (uint32_t size = 1; size <= 128; size *= 2)
+      if ((profile.subgroup_sizes & size) != 0) sizes.push_back(size);
+    swarm.subgroup_size = choices.among(sizes);
+    // Devices limit the subgroups in a workgroup too.
+    swarm.workgroup_size =
+        std::min(swarm.subgroup_size * choices.among({1U, 2U, 3U, 4U, 8U}), 128U);
   }
-  // Vulkan takes non-semantic instructions without an extension from 1.3 on, as it does SPIR-V 1.6.
-  if (profile.newest < Version::V1_6) drawn.set(Feature::DebugInfo, false);
-  drawn = drawn & profile.features;
-  if (!drawn.has(Feature::Floats))
-    for (const Feature each : {Feature::Matrices, Feature::Precise, Feature::Inexact})
-      drawn.set(each, false);
-  return drawn;
+  const uint32_t size = swarm.workgroup_size;
+  swarm.groups = round_up(choices.among({64U, 64U, 96U, 128U}), size) / size;
+  swarm.local_size = {size, 1, 1};
+  swarm.group_counts = {swarm.groups, 1, 1};
+  if (has(Feature::Grid)) {
+    swarm.local_size = split_into_axes(choices, size, std::max(swarm.subgroup_size, 1U));
+    swarm.group_counts = split_into_axes(choices, swarm.groups, 1);
+  }
+  swarm.barriers_publish = has(Feature::MemoryModel) && choices.coin();
+  if (has(Feature::Subgroups) || has(Feature::MemoryModel) || has(Feature::FastMath))
+    swarm.version = std::max(swarm.version, Version::V1_3);
 }
 
 void draw_floats(Choices& choices, Swarm& swarm) {
@@ -70,12 +81,13 @@ Swarm::Swarm(Choices& choices, const Profile& profile)
       version(std::min(choices.among(all_versions), profile.newest)),
       // Some sizes fill no whole subgroup.
       workgroup_size(choices.among({64U, 64U, 64U, 128U, 32U, 16U, 8U, 1U, 37U, 100U})),
-      groups(round_up(choices.among({64U, 64U, 96U, 128U}), workgroup_size) / workgroup_size),
+
       widths(choices.between(1, 4), 32),
       constants(choices.among({10U, 20U, 25U, 40U})),
       signed_types(features.has(Feature::Signed) ? choices.among({25U, 50U, 90U}) : 0),
       mixed_signs(choices.among({0U, 20U, 60U})),
       vectors(features.has(Feature::Vectors) ? choices.among({10U, 25U, 50U}) : 0) {
+  draw_grid(choices, *this, profile);
   for (const auto& [feature, width] :
        {std::pair{Feature::Int8, 8U}, {Feature::Int16, 16U}, {Feature::Int64, 64U}})
     if (features.has(feature)) widths.insert(widths.end(), choices.between(1, 3), width);

@@ -6,13 +6,23 @@
 
 namespace spvhunt {
 
+Features draw_features(Choices& choices, const Profile& profile);
+// Narrowed to what a body in a graphics stage can use: it stores to no buffer.
+Profile for_stage(Profile profile);
+
 struct Swarm {
   Swarm(Choices& choices, const Profile& profile);
 
   Features features;
   Version version;
   uint32_t workgroup_size;
-  uint32_t groups;
+  uint32_t groups = 0;
+  // Those two along each axis.
+  Extent local_size{};
+  Extent group_counts{};
+  uint32_t subgroup_size = 0;  // 0 in a case without subgroup operations
+  // Under the Vulkan memory model: barriers make memory available and visible, not only accesses.
+  bool barriers_publish = false;
 
   std::vector<uint32_t> widths;        // of integers; likelier ones are repeated
   std::vector<uint32_t> float_widths;  // empty in a case without floats

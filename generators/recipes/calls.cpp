@@ -19,19 +19,6 @@ Pointer variable_argument(Generator& g, Type type, const std::vector<Code::Argum
   return variable;
 }
 
-void call(Generator& g, Callee callee) {
-  std::vector<Code::Argument> arguments;
-  for (const Type type : callee.function.type->members)
-    if (type->is_pointer())
-      arguments.emplace_back(variable_argument(g, type, arguments));
-    else
-      arguments.emplace_back(g.pick(type));
-  const Value result = g.code().call(callee.function, arguments);
-  if (result.type->kind != TypeKind::Void) g.offer(result);
-  g.frame().extra_cost += callee.cost * g.frame().context.trips;
-  g.note_call();
-}
-
 void call_new(Generator& g) {
   if (g.call_depth() > 2 || !g.can_afford(100)) return;
   std::vector<Type> parameters = g.any_types(g.choices().below(5));
@@ -47,14 +34,14 @@ void call_new(Generator& g) {
     g.grow(g.nested_budget(60));
     leave_function(g);
   });
-  call(g, g.callees().back());
+  call_with_any(g, g.callees().back());
 }
 
 void call_again(Generator& g) {
   if (g.callees().empty()) return;
   const Callee callee = g.choices().among(g.callees());
   // Compilers inline every call, so a large callee multiplies their work.
-  if (callee.cost < 300 && g.can_afford(callee.cost * 4)) call(g, callee);
+  if (callee.cost < 300 && g.can_afford(callee.cost * 4)) call_with_any(g, callee);
 }
 
 constexpr Recipe recipes[] = {
@@ -63,6 +50,19 @@ constexpr Recipe recipes[] = {
 };
 
 }  // namespace
+
+void call_with_any(Generator& g, Callee callee) {
+  std::vector<Code::Argument> arguments;
+  for (const Type type : callee.function.type->members)
+    if (type->is_pointer())
+      arguments.emplace_back(variable_argument(g, type, arguments));
+    else
+      arguments.emplace_back(g.pick(type));
+  const Value result = g.code().call(callee.function, arguments);
+  if (result.type->kind != TypeKind::Void) g.offer(result);
+  g.frame().extra_cost += callee.cost * g.frame().context.trips;
+  g.note_call();
+}
 
 void leave_function(Generator& g) {
   const Type type = g.frame().result;

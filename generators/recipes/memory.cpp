@@ -41,7 +41,8 @@ Pointer part_of(Generator& g, const Place& place) {
 // Buffers are compared as they are; variables have to be read.
 void note_store(Place& place) {
   const StorageClass storage = place.base.type->storage;
-  place.unobserved = storage == StorageClass::Function || storage == StorageClass::Private;
+  place.unobserved = storage == StorageClass::Function || storage == StorageClass::Private ||
+                     storage == StorageClass::Workgroup;
 }
 
 void store_to(Generator& g, Place& place, Pointer pointer) {

@@ -12,6 +12,8 @@ struct Recipe {
   void (*build)(Generator&);
   Feature needs = Feature::Always;
   bool makes_blocks = false;
+  // It sees to Frame::Context::together itself. In the blocks of any other, lanes may part.
+  bool keeps_together = false;
 };
 
 // The first always emits code, and no case leaves it out.
@@ -31,6 +33,16 @@ std::span<const Recipe> pointer_recipes();
 std::span<const Recipe> address_recipes();
 std::span<const Recipe> exact_float_recipes();
 std::span<const Recipe> rounded_float_recipes();
+std::span<const Recipe> robustness_recipes();
+std::span<const Recipe> grid_recipes();
+std::span<const Recipe> barrier_recipes();
+std::span<const Recipe> atomic_recipes();
+std::span<const Recipe> subgroup_recipes();
+
+// One recipe with a barrier or a subgroup operation, if the case has any.
+void grow_collective(Generator& g);
+// Picks the arguments, and offers the result.
+void call_with_any(Generator& g, Callee callee);
 
 // Grows a scope in the open block and ends it with a jump to `usual`; with `may_escape`, now and
 // then with a break, continue or return instead.

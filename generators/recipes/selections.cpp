@@ -151,8 +151,9 @@ void stray_block(Generator& g) {
 void split_block(Generator& g) {
   const Escape next = join_block(g, 2);
   const Edge edge = edge_to(g, next);
-  // SPIR-V 1.6 wants a conditional's two targets to differ.
-  if (g.assembler().version() < Version::V1_6 && g.choices().percent(25)) {
+  // SPIR-V 1.6 and maximal reconvergence want a conditional's two targets to differ.
+  if (g.assembler().version() < Version::V1_6 && !g.has(Feature::Reconvergence) &&
+      g.choices().percent(25)) {
     const Value condition = g.condition();
     g.code().selection_merge(next.target);
     g.code().branch(condition, edge, edge);

@@ -5,15 +5,21 @@ namespace {
 
 using spv::Decoration;
 
-bool is_read_only(const Outline& outline, Id variable, Type block) {
-  if (outline.decoration(variable, Decoration::NonWritable)) return true;
+// On the variable, or on every member of its block.
+bool is_wholly(Decoration decoration, const Outline& outline, Id variable, Type block) {
+  if (outline.decoration(variable, decoration)) return true;
   return block->count ==
          std::ranges::count_if(std::span(outline.module().instructions).first(outline.code_start()),
                                [&](const Instruction& each) {
                                  return each.op == Op::OpMemberDecorate &&
                                         each.operands[0] == block->id &&
-                                        each.operands[2] == word(Decoration::NonWritable);
+                                        each.operands[2] == word(decoration);
                                });
+}
+
+MemoryUse plain_use(bool writes, bool coherent) {
+  return {MemoryClass::Buffer, writes,
+          coherent ? touching::plain : touching::Kind{touching::plain | touching::hidden}};
 }
 
 ByteState state_of(Mark doubt) {
@@ -42,19 +48,24 @@ Mark doubt_of(ByteState state) {
 
 }  // namespace
 
-BufferMemory::BufferMemory(const Case& test, const Pipeline& pipeline, Outcome& outcome)
-    : test_(test),
+BufferMemory::BufferMemory(Run& run, const Pipeline& pipeline)
+    : test_(run.test),
       pipeline_(pipeline),
-      outcome_(outcome),
+      outcome_(run.outcome),
       push_constants_{pipeline.push_constants,
                       std::vector(pipeline.push_constants.size(), ByteState::Exact)},
-      touches_(test.buffers.size() + 1) {
-  for (uint32_t i = 0; i < test.buffers.size(); ++i) {
-    const Buffer& buffer = test.buffers[i];
-    // Device addresses may alias each other, but no variable.
-    views_.push_back({i, 0, size32(buffer.bytes), 0, several - 1, !buffer.addresses.empty()});
-    if (!buffer.addresses.empty()) touches_[i].resize(buffer.bytes.size());
-  }
+      touches_(test_.buffers.size() + 1) {
+  // Device addresses may alias each other, but no variable.
+  for (uint32_t i = 0; i < test_.buffers.size(); ++i)
+    bind_whole(i, several - 1, !test_.buffers[i].addresses.empty());
+}
+
+Address BufferMemory::bind_whole(uint32_t buffer, Id owner, bool writable) {
+  if (views_.size() + 1 >= Address::max_views) unsupported("this many descriptors");
+  const uint32_t size = size32(test_.buffers[buffer].bytes);
+  views_.push_back({buffer, 0, size, 0, owner, writable});
+  if (writable) touches_[buffer].resize(size);
+  return {size32(views_) - 1, 0};
 }
 
 Address BufferMemory::bind(const Program& program, const GlobalVariable& variable) {
@@ -69,7 +80,9 @@ Address BufferMemory::bind(const Program& program, const GlobalVariable& variabl
                   outline.decoration(id, Decoration::Binding).value_or(0)};
   const Type declared = variable.pointer.type->element;
   const Type block = declared->kind == TypeKind::Struct ? declared : declared->element;
-  const bool read_only = is_read_only(outline, id, block);
+  const bool read_only = is_wholly(Decoration::NonWritable, outline, id, block);
+  const bool coherent = is_wholly(Decoration::Coherent, outline, id, block) ||
+                        is_wholly(Decoration::Volatile, outline, id, block);
   const auto count =
       static_cast<uint32_t>(std::ranges::count(pipeline_.bindings, slot, &Binding::slot));
   views_.resize(views_.size() + std::max(count, 1U));
@@ -84,7 +97,8 @@ Address BufferMemory::bind(const Program& program, const GlobalVariable& variabl
                                             count,
                                             outline.decoration(id, Decoration::Aliased) ? 0 : id,
                                             writable,
-                                            block};
+                                            block,
+                                            coherent};
     if (writable) touches_[binding.buffer].resize(buffer.bytes.size());
   }
   return first;
@@ -117,57 +131,114 @@ ExpectedBuffer& BufferMemory::contents_of(const View& view) {
   return view.buffer < outcome_.buffers.size() ? outcome_.buffers[view.buffer] : push_constants_;
 }
 
-void BufferMemory::touch(const Machine& machine, Lane lane, const View& view, size_t first,
-                         size_t size, bool writing) {
-  if (touches_[view.buffer].empty()) return;
-  const uint32_t self = machine.invocations[lane] + 1;
+Contest BufferMemory::touch(Machine& machine, Lane lane, const View& view, size_t first,
+                            size_t size, MemoryUse use) {
+  if (use.writes && !view.writable) throw Halt{true, "the buffer is read-only", lane};
+  Contest contest;
+  if (touches_[view.buffer].empty()) return contest;
   for (Touch& byte : std::span(touches_[view.buffer]).subspan(first, size)) {
-    if ((byte.writer != 0 && byte.writer != self) ||
-        (writing && byte.reader != 0 && byte.reader != self))
-      throw Halt{true, "data race: another invocation uses the same bytes, and one writes", lane};
-    const bool fresh = byte.writer == 0 && byte.reader == 0;
+    const bool fresh = byte.writers.who == 0 && byte.readers.who == 0;
+    contest = machine.ordering.touch(byte, lane, machine.invocations[lane], use);
     byte.owner = fresh || byte.owner == view.owner ? view.owner : several;
-    if (writing)
-      byte.writer = self;
-    else
-      byte.reader = byte.reader == 0 || byte.reader == self ? self : several;
-    if (byte.owner == several && byte.writer != 0)
+    if (byte.owner == several && byte.writers.who != 0)
       throw Halt{true, "two variables reach the same written bytes and are not Aliased", lane};
   }
+  return contest;
 }
 
-Mark BufferMemory::recall(Machine& machine, const View& view, uint32_t offset, Type leaf,
+Contest BufferMemory::touch(Machine& machine, Lane lane, Address at, uint32_t size, MemoryUse use) {
+  if (at.offset >= Address::outside) unsupported("an atomic outside its buffer");
+  const View& view = checked_view(at, size, lane);
+  return touch(machine, lane, view, view.offset + at.offset, size, use);
+}
+
+MarkedBits BufferMemory::peek(Machine& machine, Lane lane, Address at, Scalar scalar) {
+  const View& view = checked_view(at, scalar.width / 8, lane);
+  return read(machine, view, view.offset + at.offset, scalar);
+}
+
+void BufferMemory::poke(Machine& machine, Lane lane, Address at, Scalar scalar, MarkedBits value,
+                        const Instruction& source) {
+  const View& view = checked_view(at, scalar.width / 8, lane);
+  claim(machine, lane, view, view.offset + at.offset, scalar.width / 8, source);
+  write(machine, view, view.offset + at.offset, scalar, value);
+}
+
+Mark BufferMemory::recall(Machine& machine, const View& view, uint32_t offset, Scalar leaf,
                           MarkedBits cell) {
   const auto& ranges = contents_of(view).ranges;
   const auto range = ranges.find(offset);
-  const bool is_bounded = range != ranges.end() && range->second.width == leaf->width;
+  const bool is_bounded = range != ranges.end() && range->second.width == leaf.width;
   if (cell.mark != 0 && !is_bounded) return cell.mark;
   const auto stored = stored_reals_.find(uint64_t{view.buffer} << 32 | offset);
   const bool is_known = stored != stored_reals_.end() && stored->second.bits == cell.bits &&
-                        stored->second.width == leaf->width;
+                        stored->second.width == leaf.width;
   if (!is_known && !is_bounded) return 0;
   const Real value =
       is_known ? stored->second.value : Real::between(range->second.low, range->second.high);
-  const MarkedBits recalled = machine.reals.write(value, leaf->width);
-  return leaf->is_float() ? recalled.mark : machine.reals.as_bits(recalled, leaf->width);
+  const MarkedBits recalled = machine.reals.write(value, leaf.width);
+  return leaf.is_float ? recalled.mark : machine.reals.as_bits(recalled, leaf.width);
 }
 
-ByteState BufferMemory::remember(Machine& machine, const View& view, uint32_t offset, Type leaf,
+ByteState BufferMemory::remember(Machine& machine, const View& view, uint32_t offset, Scalar leaf,
                                  MarkedBits cell) {
-  const Mark mark = leaf->is_float() ? machine.reals.as_bits(cell, leaf->width) : cell.mark;
+  const Mark mark = leaf.is_float ? machine.reals.as_bits(cell, leaf.width) : cell.mark;
   if (!Reals::is_numbered(mark)) return state_of(mark);
-  const Real value = machine.reals.read({cell.bits, mark}, leaf->width);
-  stored_reals_[uint64_t{view.buffer} << 32 | offset] = {cell.bits, leaf->width, value};
+  const Real value = machine.reals.read({cell.bits, mark}, leaf.width);
+  stored_reals_[uint64_t{view.buffer} << 32 | offset] = {cell.bits, leaf.width, value};
   if ((mark & doubts) == 0) return ByteState::Exact;
-  contents_of(view).ranges[offset] = {leaf->width, value.low, value.high};
+  contents_of(view).ranges[offset] = {leaf.width, value.low, value.high};
   return ByteState::Bounded;
 }
 
-void BufferMemory::load_address(Machine& machine, Lane lane, Address from, Register to) {
+MarkedBits BufferMemory::read(Machine& machine, const View& view, uint32_t offset, Scalar scalar) {
+  const ExpectedBuffer& contents = contents_of(view);
+  const uint32_t size = scalar.width / 8;
+  MarkedBits cell{0, 0};
+  for (uint32_t i = 0; i < size; ++i) {
+    cell.bits |= uint64_t{contents.bytes[offset + i]} << (8 * i);
+    cell.mark |= doubt_of(contents.states[offset + i]);
+  }
+  if (cell.mark != 0 || (scalar.is_float && !stored_reals_.empty()))
+    cell.mark = recall(machine, view, offset, scalar, cell);
+  if (machine.record && view.buffer < outcome_.buffer_traces.size())
+    std::fill_n(outcome_.buffer_traces[view.buffer].read.begin() + offset, size, true);
+  return cell;
+}
+
+void BufferMemory::claim(Machine& machine, Lane lane, const View& view, uint32_t offset,
+                         uint64_t size, const Instruction& source) {
+  forget_ranges(contents_of(view), offset, size);
+  if (!machine.record) return;
+  const Program& program = machine.program();
+  const auto position =
+      static_cast<uint32_t>(&source - program.outline().module().instructions.data());
+  std::fill_n(outcome_.buffer_traces[view.buffer].writers.begin() + offset, size,
+              Writer{program.shader(), position, machine.global_ids[lane], ~machine.steps_left});
+}
+
+void BufferMemory::write(Machine& machine, const View& view, uint32_t offset, Scalar scalar,
+                         MarkedBits cell) {
+  ExpectedBuffer& contents = contents_of(view);
+  std::fill_n(contents.states.begin() + offset, scalar.width / 8,
+              remember(machine, view, offset, scalar, cell));
+  store_bits(contents.bytes, offset, scalar.width, cell.bits);
+}
+
+// A compiler may also hand the load what an earlier store outside the buffer was given.
+void BufferMemory::load_outside(Machine& machine, Lane lane, Address from, Register to) {
+  const bool is_zero = machine.program().enables("robustBufferAccess2") &&
+                       !overshot_.contains(views_[from.view].buffer);
+  for (uint32_t i = 0; i < to.leaves(); ++i)
+    machine.set(to.first + i, lane, 0, is_zero ? 0 : open_mark);
+}
+
+void BufferMemory::load_address(Machine& machine, Lane lane, Address from, Register to,
+                                MemoryUse use) {
   const View& view = checked_view(from, 8, lane);
   const ExpectedBuffer& contents = contents_of(view);
   const uint32_t offset = view.offset + from.offset;
-  touch(machine, lane, view, offset, 8, false);
+  touch(machine, lane, view, offset, 8, use);
   if (offset % 8 != 0 ||
       std::ranges::count(std::span(contents.states).subspan(offset, 8), ByteState::Address) != 8)
     unsupported("a device address that the case does not declare");
@@ -177,51 +248,43 @@ void BufferMemory::load_address(Machine& machine, Lane lane, Address from, Regis
     std::fill_n(outcome_.buffer_traces[view.buffer].read.begin() + offset, 8, true);
 }
 
-void BufferMemory::load(Machine& machine, Lane lane, Address from, Register to) {
-  if (to.type->is_pointer()) return load_address(machine, lane, from, to);
+void BufferMemory::load(Machine& machine, Lane lane, Address from, Register to, bool coherent) {
+  if (from.offset >= Address::outside) return load_outside(machine, lane, from, to);
+  const MemoryUse use = plain_use(false, coherent || views_[from.view].coherent);
+  if (to.type->is_pointer()) return load_address(machine, lane, from, to, use);
   const View& view = checked_view(from, to.type->extent(0, from.layout), lane);
-  const ExpectedBuffer& contents = contents_of(view);
   Cell cell = to.first;
   for_each_leaf(
       to.type, view.offset + from.offset,
       [&](Type leaf, uint32_t offset) {
-        const uint32_t size = leaf->width / 8;
-        touch(machine, lane, view, offset, size, false);
-        uint64_t bits = 0;
-        Mark mark = 0;
-        for (uint32_t i = 0; i < size; ++i) {
-          bits |= uint64_t{contents.bytes[offset + i]} << (8 * i);
-          mark |= doubt_of(contents.states[offset + i]);
-        }
-        if (mark != 0 || (leaf->is_float() && !stored_reals_.empty()))
-          mark = recall(machine, view, offset, leaf, {bits, mark});
+        touch(machine, lane, view, offset, leaf->width / 8, use);
+        const auto [bits, mark] = read(machine, view, offset, Scalar(leaf));
         machine.set(cell++, lane, bits, mark);
-        if (machine.record && view.buffer < outcome_.buffer_traces.size())
-          std::fill_n(outcome_.buffer_traces[view.buffer].read.begin() + offset, size, true);
       },
       from.layout);
 }
 
 void BufferMemory::store(Machine& machine, Lane lane, Address to, Register from,
-                         const Instruction& source) {
+                         const Action& action) {
+  if (to.offset >= Address::outside && views_[to.view].writable) {
+    if (!machine.program().enables("robustBufferAccess2"))
+      unsupported("a store outside its buffer, which may land anywhere in it");
+    overshot_.insert(views_[to.view].buffer);
+    return;
+  }
   const uint64_t extent = from.type->extent(0, to.layout);
   const View& view = checked_view(to, extent, lane);
-  if (!view.writable) throw Halt{true, "the buffer is read-only", lane};
   ExpectedBuffer& contents = contents_of(view);
   const uint32_t start = view.offset + to.offset;
-  const auto claim = [&](uint32_t first, uint64_t size) {
-    touch(machine, lane, view, first, size, true);
-    forget_ranges(contents, first, size);
-    if (!machine.record) return;
-    const auto position =
-        static_cast<uint32_t>(&source - machine.program().outline().module().instructions.data());
-    std::fill_n(outcome_.buffer_traces[view.buffer].writers.begin() + first, size,
-                Writer{pipeline_.shader, position, machine.global_ids[lane], ~machine.steps_left});
+  const MemoryUse use = plain_use(true, action.coherent || view.coherent);
+  const auto take = [&](uint32_t first, uint64_t size) {
+    touch(machine, lane, view, first, size, use);
+    claim(machine, lane, view, first, size, *action.source);
   };
   // The column of a row-major matrix has other columns in its gaps.
   const bool with_padding = from.type->width == 0;
   if (with_padding) {
-    claim(start, extent);
+    take(start, extent);
     std::fill_n(contents.states.begin() + start, extent, ByteState::Padding);
   }
   if (from.type->is_pointer()) {
@@ -236,15 +299,8 @@ void BufferMemory::store(Machine& machine, Lane lane, Address to, Register from,
   for_each_leaf(
       from.type, start,
       [&](Type leaf, uint32_t offset) {
-        if (!with_padding) claim(offset, leaf->width / 8);
-        const uint64_t bits = machine.bits(cell)[lane];
-        const ByteState state =
-            remember(machine, view, offset, leaf, {bits, machine.marks(cell)[lane]});
-        for (uint32_t i = 0; i < leaf->width / 8; ++i) {
-          contents.bytes[offset + i] = static_cast<uint8_t>(bits >> (8 * i));
-          contents.states[offset + i] = state;
-        }
-        ++cell;
+        if (!with_padding) take(offset, leaf->width / 8);
+        write(machine, view, offset, Scalar(leaf), machine.get(cell++, lane));
       },
       to.layout);
 }

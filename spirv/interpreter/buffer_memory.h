@@ -1,8 +1,8 @@
-// The buffers as one dispatch sees them, with bounds and data races checked byte by byte.
+// The buffers as one step sees them, with bounds and data races checked byte by byte.
 #pragma once
 
-#include "spirv/interpreter/interpreter.h"
 #include "spirv/interpreter/machine.h"
+#include "spirv/interpreter/run.h"
 
 namespace spvhunt {
 
@@ -13,6 +13,8 @@ struct Address {
   // No type tells how a matrix or its column lies, so the pointer has to.
   MatrixLayout layout;
 
+  // Robustness lets an index lead outside its buffer. The offset is then at least this.
+  static constexpr uint32_t outside = 1U << 31;
   static constexpr uint32_t max_views = 1 << 16;
   static constexpr uint32_t max_matrix_stride = (1 << 15) - 1;
 
@@ -25,13 +27,28 @@ struct Address {
   }
 };
 
+struct Scalar {
+  Scalar(uint32_t bits, bool of_float) : width(bits), is_float(of_float) {}
+  explicit Scalar(Type leaf) : Scalar(leaf->width, leaf->is_float()) {}
+
+  uint32_t width;
+  bool is_float;
+};
+
 class BufferMemory {
  public:
-  BufferMemory(const Case& test, const Pipeline& pipeline, Outcome& outcome);
+  BufferMemory(Run& run, const Pipeline& pipeline);
 
   // Gives the variable a view of each buffer bound to it, and returns the first one's address.
   Address bind(const Program& program, const GlobalVariable& variable);
 
+  // A view of a whole buffer, such as an image's texels. `owner` is as in View.
+  Address bind_whole(uint32_t buffer, Id owner, bool writable);
+
+  // The buffer, and the offset from its start.
+  std::pair<uint32_t, uint32_t> place_of(Address address) const {
+    return {views_[address.view].buffer, views_[address.view].offset + address.offset};
+  }
   uint32_t size_of(Address address, Lane lane) const;
   uint32_t descriptor_count(Address array) const { return views_[array.view].descriptors; }
 
@@ -39,8 +56,14 @@ class BufferMemory {
   // True when both lead into one buffer, and one of them can write.
   bool may_conflict(Address a, Address b) const;
 
-  void load(Machine& machine, Lane lane, Address from, Register to);
-  void store(Machine& machine, Lane lane, Address to, Register from, const Instruction& source);
+  void load(Machine& machine, Lane lane, Address from, Register to, bool coherent);
+  void store(Machine& machine, Lane lane, Address to, Register from, const Action& action);
+
+  // For atomics and texels. All check bounds; only touch() looks for races.
+  Contest touch(Machine& machine, Lane lane, Address at, uint32_t size, MemoryUse use);
+  MarkedBits peek(Machine& machine, Lane lane, Address at, Scalar scalar);
+  void poke(Machine& machine, Lane lane, Address at, Scalar scalar, MarkedBits value,
+            const Instruction& source);
 
  private:
   struct View {
@@ -52,23 +75,24 @@ class BufferMemory {
     Id owner = 0;
     bool writable = false;
     Type block;
-  };
-  // Who last wrote a byte, and who read it: 0 for nobody, or `several`.
-  struct Touch {
-    uint32_t writer = 0;
-    uint32_t reader = 0;
-    Id owner = 0;
+    bool coherent = false;
   };
   static constexpr uint32_t several = UINT32_MAX;
 
   const View& checked_view(Address address, uint64_t size, Lane lane) const;
   ExpectedBuffer& contents_of(const View& view);
-  void touch(const Machine& machine, Lane lane, const View& view, size_t first, size_t size,
-             bool writing);
+  Contest touch(Machine& machine, Lane lane, const View& view, size_t first, size_t size,
+                MemoryUse use);
+  MarkedBits read(Machine& machine, const View& view, uint32_t offset, Scalar scalar);
+  // Comes before write(), for the same bytes or for more.
+  void claim(Machine& machine, Lane lane, const View& view, uint32_t offset, uint64_t size,
+             const Instruction& source);
+  void write(Machine& machine, const View& view, uint32_t offset, Scalar scalar, MarkedBits cell);
 
-  void load_address(Machine& machine, Lane lane, Address from, Register to);
-  Mark recall(Machine& machine, const View& view, uint32_t offset, Type leaf, MarkedBits cell);
-  ByteState remember(Machine& machine, const View& view, uint32_t offset, Type leaf,
+  void load_outside(Machine& machine, Lane lane, Address from, Register to);
+  void load_address(Machine& machine, Lane lane, Address from, Register to, MemoryUse use);
+  Mark recall(Machine& machine, const View& view, uint32_t offset, Scalar leaf, MarkedBits cell);
+  ByteState remember(Machine& machine, const View& view, uint32_t offset, Scalar leaf,
                      MarkedBits cell);
 
   // A compiler may forward a store to a load, so a float keeps its history in memory too.
@@ -85,8 +109,10 @@ class BufferMemory {
   ExpectedBuffer push_constants_;
   // The null pointer's, then one of each whole buffer for device addresses, then the bindings'.
   std::vector<View> views_{View{}};
-  // Empty for a buffer that this dispatch cannot write.
+  // Empty for a buffer that this step cannot write.
   std::vector<std::vector<Touch>> touches_;
+  // The buffers that a store has missed.
+  std::set<uint32_t> overshot_;
 };
 
 // Moves each lane's pointer by OpPtrAccessChain's `element`, within the array that it points into.

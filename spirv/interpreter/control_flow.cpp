@@ -15,6 +15,7 @@ class Frame {
   Frame(Machine& machine, const Routine& routine, Register result)
       : machine_(machine), routine_(routine), result_(result), waiting_(routine.blocks.size()) {
     waiting_[0].assign(machine.active.begin(), machine.active.end());
+    if (machine.convergence.is_tracked()) headers_.resize(routine.blocks.size());
   }
 
   void run() {
@@ -23,11 +24,32 @@ class Frame {
       if (waiting_[index].empty()) continue;
       lanes_.swap(waiting_[index]);
       waiting_[index].clear();
+      if (!headers_.empty()) track_arrival(index);
       run_block(routine_.blocks[index]);
     }
   }
 
  private:
+  struct Header {
+    Convergence::Snapshot on_entry;
+    bool is_repeating = false;  // its lanes came by the back edge
+  };
+
+  void track_arrival(uint32_t index) {
+    if (std::exchange(headers_[index].is_repeating, false)) return;
+    const DecodedBlock& block = routine_.blocks[index];
+    if (block.merges) machine_.convergence.rejoin(lanes_, headers_[*block.merges].on_entry);
+    if (block.range->merge != 0) machine_.convergence.save(lanes_, headers_[index].on_entry);
+  }
+
+  // Not even maximal reconvergence says whether different selectors meet within a switch.
+  void track_switch(const DecodedBlock& block) {
+    const uint64_t* selectors = machine_.bits(block.control.first);
+    if (std::ranges::any_of(lanes_,
+                            [&](Lane lane) { return selectors[lane] != selectors[lanes_[0]]; }))
+      machine_.convergence.give_up(lanes_, Convergence::Maximal);
+  }
+
   void run_block(const DecodedBlock& block) {
     const BlockRange& range = *block.range;
     const Instruction* current = &machine_.program().outline().module().instructions[range.last];
@@ -76,8 +98,12 @@ class Frame {
       const size_t listed = std::ranges::find(block.literals, bits) - block.literals.begin();
       parts_[is_switch ? (listed + 1) % block.exits.size() : 1 - bits].push_back(lane);
     }
+    if (is_switch && !headers_.empty()) track_switch(block);
     for (size_t i = 0; i < block.exits.size(); ++i) {
-      if (!parts_[i].empty()) take(block, block.exits[i], parts_[i]);
+      if (parts_[i].empty()) continue;
+      if (!headers_.empty() && parts_[i].size() != lanes_.size())
+        machine_.convergence.part(parts_[i]);
+      take(block, block.exits[i], parts_[i]);
       parts_[i].clear();
     }
   }
@@ -104,6 +130,8 @@ class Frame {
     }
     if (machine_.record) machine_.trace->edges.emplace(from.range->label, exit.label);
     waiting_[exit.block].insert(waiting_[exit.block].end(), lanes.begin(), lanes.end());
+    if (!headers_.empty() && &routine_.blocks[exit.block] <= &from)
+      headers_[exit.block].is_repeating = true;
     next_ = std::min(next_, exit.block);
   }
 
@@ -111,6 +139,7 @@ class Frame {
   const Routine& routine_;
   Register result_;
   std::vector<std::vector<Lane>> waiting_;
+  std::vector<Header> headers_;  // by block; empty unless convergence is tracked
   uint32_t next_ = 0;
   std::vector<Lane> lanes_;
   std::vector<std::vector<Lane>> parts_;
@@ -121,7 +150,9 @@ bool may_alias(Machine& machine, Register first, Register second) {
   if (!second.type->is_pointer()) return false;
   const bool in_buffers =
       is_buffer_storage(first.type->storage) && is_buffer_storage(second.type->storage);
-  if (!in_buffers && first.type->storage != second.type->storage) return false;
+  if (!in_buffers && (first.type->storage != second.type->storage ||
+                      first.type->storage == spv::StorageClass::UniformConstant))
+    return false;
   return std::ranges::any_of(machine.active, [&](Lane lane) {
     const uint64_t a = machine.bits(first.first)[lane];
     const uint64_t b = machine.bits(second.first)[lane];
@@ -162,7 +193,10 @@ void call(Machine& machine, const Action& action) {
 void run_routine(Machine& machine, const Routine& routine, Register result) {
   if (++machine.call_depth > max_call_depth) unsupported("calls nested this deeply");
   const Lanes callers = machine.active;
+  Convergence::Snapshot at_call;
+  if (machine.convergence.is_tracked()) machine.convergence.save(callers, at_call);
   Frame(machine, routine, result).run();
+  if (machine.convergence.is_tracked()) machine.convergence.leave_call(callers, at_call);
   machine.active = callers;
   --machine.call_depth;
 }

@@ -2,10 +2,12 @@
 
 #include <numeric>
 
-#include "spirv/interpreter/buffer_memory.h"
+#include "spirv/interpreter/launch.h"
 
 namespace spvhunt {
 namespace {
+
+using spv::BuiltIn;
 
 constexpr uint64_t max_workgroup_invocations = 4096;
 // Small workgroups run side by side, to spread the cost of each instruction.
@@ -20,15 +22,34 @@ Extent coordinates(uint32_t index, Extent extent) {
   return {index % extent[0], index / extent[0] % extent[1], index / extent[0] / extent[1]};
 }
 
+using Input = std::array<uint32_t, 4>;
+
+Input widened(Extent value) { return {value[0], value[1], value[2]}; }
+
+// The bits from `first` up to `end`.
+Input lane_mask(uint32_t first, uint32_t end) {
+  Input mask{};
+  for (uint32_t bit = first; bit < end; ++bit) mask[bit / 32] |= 1U << bit % 32;
+  return mask;
+}
+
+// Invocations are numbered by workgroup, subgroup and lane.
 struct Grid {
+  Grid(Extent count, Extent of, GroupShape subgroups, uint32_t shuffle)
+      : groups(count), size(of), shape(subgroups), order(shape.size) {
+    std::iota(order.begin(), order.end(), 0U);
+    for (uint32_t i = 1; shuffle != 0 && i < shape.size; ++i)
+      std::swap(order[i], order[digest(std::as_bytes(std::span(&i, 1)), shuffle) % i]);
+  }
+
   Extent groups;
   Extent size;
+  GroupShape shape;
+  Words order;  // LocalInvocationIndex, by the number within the workgroup
 
-  uint32_t local_index(uint32_t invocation) const {
-    return invocation % static_cast<uint32_t>(volume(size));
-  }
+  uint32_t local_index(uint32_t invocation) const { return order[invocation % shape.size]; }
   Extent group_id(uint32_t invocation) const {
-    return coordinates(invocation / static_cast<uint32_t>(volume(size)), groups);
+    return coordinates(invocation / shape.size, groups);
   }
   Extent global_id(uint32_t invocation) const {
     Extent id = coordinates(local_index(invocation), size);
@@ -36,98 +57,101 @@ struct Grid {
     return id;
   }
 
-  Extent builtin(spv::BuiltIn which, uint32_t invocation) const {
+  Input builtin(BuiltIn which, uint32_t invocation) const {
+    const uint32_t lane = shape.place_of(invocation);
     switch (which) {
-      case spv::BuiltIn::GlobalInvocationId: return global_id(invocation);
-      case spv::BuiltIn::LocalInvocationId: return coordinates(local_index(invocation), size);
-      case spv::BuiltIn::LocalInvocationIndex: return {local_index(invocation)};
-      case spv::BuiltIn::WorkgroupId: return group_id(invocation);
-      case spv::BuiltIn::NumWorkgroups: return groups;
+      case BuiltIn::GlobalInvocationId: return widened(global_id(invocation));
+      case BuiltIn::LocalInvocationId: return widened(coordinates(local_index(invocation), size));
+      case BuiltIn::LocalInvocationIndex: return {local_index(invocation)};
+      case BuiltIn::WorkgroupId: return widened(group_id(invocation));
+      case BuiltIn::NumWorkgroups: return widened(groups);
+      case BuiltIn::SubgroupSize: return {shape.subgroup_size};
+      case BuiltIn::NumSubgroups: return {round_up(shape.size, shape.filled) / shape.filled};
+      case BuiltIn::SubgroupId: return {invocation % shape.size / shape.filled};
+      case BuiltIn::SubgroupLocalInvocationId: return {lane};
+      case BuiltIn::SubgroupEqMask: return lane_mask(lane, lane + 1);
+      case BuiltIn::SubgroupGeMask: return lane_mask(lane, shape.subgroup_size);
+      case BuiltIn::SubgroupGtMask: return lane_mask(lane + 1, shape.subgroup_size);
+      case BuiltIn::SubgroupLeMask: return lane_mask(0, lane + 1);
+      case BuiltIn::SubgroupLtMask: return lane_mask(0, lane);
       default: unsupported("the built-in " + name_of("BuiltIn", word(which)));
     }
   }
 };
 
-void start_variable(Machine& machine, const Grid& grid, const GlobalVariable& variable) {
-  const Program& program = machine.program();
-  const Register contents{variable.contents, variable.pointer.type->element};
-  const Operands& words = variable.source->operands;
-  if (variable.pointer.type->storage == spv::StorageClass::Input) {
+struct InputVariable {
+  BuiltIn which;
+  Register contents;
+};
+
+std::vector<InputVariable> inputs_of(const Launch& launch, const Program& program) {
+  std::vector<InputVariable> inputs;
+  for (const GlobalVariable& variable : launch.variables()) {
+    if (variable.pointer.type->storage != spv::StorageClass::Input) continue;
     const auto which =
         program.outline().decoration(variable.source->result, spv::Decoration::BuiltIn);
-    if (!which) unsupported("an input that is no built-in");
-    for (const Lane lane : machine.active) {
-      const Extent value = grid.builtin(spv::BuiltIn{*which}, machine.invocations[lane]);
-      for (uint32_t i = 0; i < contents.leaves(); ++i)
-        machine.set(contents.first + i, lane, value.at(i));
-    }
-  } else if (words.size() > 1) {
-    machine.copy(contents.first, program.register_of(words[1]).first, contents.leaves(),
-                 machine.active);
-  } else {
-    machine.make_poison(contents);
+    const Type type = variable.pointer.type->element;
+    if (!which || type->width != 32) unsupported("an input that is no built-in of 32 bits");
+    inputs.push_back({BuiltIn{*which}, {variable.contents, type}});
   }
+  return inputs;
 }
 
-void record_constants(Machine& machine) {
-  const Outline& outline = machine.program().outline();
-  for (const Instruction& each :
-       std::span(outline.module().instructions).first(outline.code_start()))
-    if (is_constant(each.op))
-      record_value(machine, each.result, machine.program().register_of(each.result),
-                   machine.active.first(1));
+void note_dependences(Run& run, const Pipeline& pipeline, const Program& program,
+                      const std::vector<InputVariable>& inputs) {
+  bool sees_subgroups = program.has_subgroup_operations();
+  bool sees_local_ids = false;
+  for (const InputVariable& input : inputs)
+    if (contains(std::array{BuiltIn::GlobalInvocationId, BuiltIn::LocalInvocationId,
+                            BuiltIn::LocalInvocationIndex},
+                 input.which))
+      sees_local_ids = true;
+    else if (input.which != BuiltIn::WorkgroupId && input.which != BuiltIn::NumWorkgroups)
+      sees_subgroups = true;
+  run.sees_subgroup_size |= sees_subgroups && pipeline.subgroup_size == 0;
+  run.sees_lane_order |= sees_subgroups && sees_local_ids;
 }
 
 }  // namespace
 
-void run_dispatch(const Case& test, const Dispatch& dispatch, const Program& program,
-                  const RunOptions& options, Outcome& outcome) {
-  const Pipeline& pipeline = test.pipelines[dispatch.pipeline];
-  const Grid grid{dispatch.groups, program.workgroup_size()};
-  const uint64_t group_size = volume(grid.size);
-  const uint64_t total = group_size * volume(grid.groups);
+void run_dispatch(Run& run, const Dispatch& dispatch) {
+  const Pipeline& pipeline = run.test.pipelines[dispatch.pipeline];
+  const Program& program = run.program(dispatch.pipeline, stages_of(pipeline)[0]);
+  const Extent size = program.workgroup_size();
+  const uint64_t group_size = volume(size);
+  const uint64_t total = group_size * volume(dispatch.groups);
   if (group_size == 0) throw Halt{true, "the workgroup is empty"};
-  if (group_size > max_workgroup_invocations || total >= UINT32_MAX)
+  if (group_size > max_workgroup_invocations || total >= INT32_MAX)
     unsupported("this many invocations");
+  const uint32_t pinned = pipeline.subgroup_size;
+  if (pinned != 0 && size[0] % pinned != 0)
+    throw Halt{true, "full subgroups need a workgroup whose width is a multiple of their size"};
   if (total == 0) return;
 
-  const auto lane_count = static_cast<uint32_t>(
+  const GroupShape shape{static_cast<uint32_t>(group_size),
+                         pinned != 0 ? pinned : run.arrangement.subgroup_size,
+                         pinned != 0 ? pinned : run.arrangement.filled};
+  const Grid grid(dispatch.groups, size, shape, run.arrangement.shuffle);
+  const auto lanes = static_cast<uint32_t>(
       std::min(total, group_size * std::max<uint64_t>(1, wanted_lanes / group_size)));
-  BufferMemory memory(test, pipeline, outcome);
-  Machine machine(program, lane_count, options.poison_bits);
-  machine.memory = &memory;
-  machine.trace = &outcome.traces[pipeline.shader];
-  machine.record = options.record;
-  machine.steps_left = options.step_budget - outcome.steps;
-  std::vector<Lane> lanes(lane_count);
-  std::iota(lanes.begin(), lanes.end(), Lane{0});
+  BufferMemory memory(run, pipeline);
+  Launch launch(run, memory, program, lanes, shape);
+  Machine& machine = launch.machine();
+  const std::vector<InputVariable> inputs = inputs_of(launch, program);
+  note_dependences(run, pipeline, program, inputs);
 
-  const std::vector<Id> used = globals_used_by(program.outline(), program.entry());
-  for (const GlobalVariable& variable : program.variables())
-    std::fill_n(machine.bits(variable.pointer.first), lane_count,
-                variable.contents != 0 ? variable.contents : memory.bind(program, variable).bits());
-
-  for (uint64_t first = 0; first < total; first += lane_count) {
-    machine.active = std::span(lanes).first(std::min<uint64_t>(lane_count, total - first));
-    machine.reals = program.constant_reals();
-    machine.invocations.clear();
-    machine.global_ids.clear();
+  for (uint32_t first = 0; first < total; first += lanes) {
+    launch.start(first, std::min(lanes, static_cast<uint32_t>(total - first)));
     for (const Lane lane : machine.active) {
-      machine.invocations.push_back(static_cast<uint32_t>(first + lane));
-      machine.global_ids.push_back(grid.global_id(machine.invocations.back()));
+      machine.global_ids[lane] = grid.global_id(first + lane);
+      for (const auto& [which, contents] : inputs) {
+        const Input value = grid.builtin(which, first + lane);
+        for (uint32_t i = 0; i < contents.leaves(); ++i)
+          machine.set(contents.first + i, lane, value.at(i));
+      }
     }
-    if (options.record && first == 0) record_constants(machine);
-    try {
-      for (const GlobalVariable& variable : program.variables())
-        if (variable.contents != 0 && contains(used, variable.source->result))
-          start_variable(machine, grid, variable);
-      run_routine(machine, program.routine(program.entry()), {});
-    } catch (const Halt& halt) {
-      outcome.stop.invocation = machine.global_ids[halt.lane];
-      throw;
-    }
+    launch.run();
   }
-  outcome.steps = options.step_budget - machine.steps_left;
 }
 
 }  // namespace spvhunt

@@ -129,7 +129,7 @@ void run_float(Machine& machine, const Action& action) {
 void run_float_with_pointer(Machine& machine, const Action& action) {
   FloatRun(machine, action, std::span(action.operands).first(1), action.result, action.operands[2])
       .run();
-  store_through(machine, action.operands[1], action.operands[2], *action.source);
+  store_through(machine, action.operands[1], action.operands[2], action);
 }
 
 }  // namespace

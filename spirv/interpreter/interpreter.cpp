@@ -2,8 +2,6 @@
 
 #include <fmt/format.h>
 
-#include <memory>
-
 #include "spirv/interpreter/dispatch.h"
 
 namespace spvhunt {
@@ -16,19 +14,52 @@ void spread_counts(const Module& module, std::vector<uint64_t>& executions) {
       executions[i] = executions[i - 1];
 }
 
-Outcome starting_outcome(const Case& test, bool record) {
-  Outcome outcome;
-  for (const Buffer& buffer : test.buffers) {
-    const size_t size = buffer.bytes.size();
-    outcome.buffers.push_back({buffer.bytes, std::vector(size, ByteState::Exact)});
-    for (const uint32_t offset : buffer.addresses)
-      std::fill_n(outcome.buffers.back().states.begin() + offset, 8, ByteState::Address);
-    if (record)
-      outcome.buffer_traces.push_back({std::vector<Writer>(size), std::vector<bool>(size)});
+// Every size in the usual order, and then what else a device may do.
+constexpr Arrangement other_sizes[] = {{4, 4},     {8, 8},    {16, 16},   {64, 64},
+                                       {128, 128}, {8, 8, 1}, {32, 24, 2}};
+constexpr Arrangement other_orders[] = {{.shuffle = 1}, {.shuffle = 2}, {.shuffle = 3}};
+
+void run_steps(Run& run) try {
+  for (; run.step < run.test.steps.size(); ++run.step)
+    std::visit(Overloaded{
+                   [&](const Dispatch& dispatch) { run_dispatch(run, dispatch); },
+                   [&](const Draw&) { unsupported("draws"); },
+                   [&](const RecreateView& step) { run.views[step.view] = step.state; },
+                   [&](const RecreateSampler& step) { run.samplers[step.sampler] = step.state; },
+               },
+               run.test.steps[run.step]);
+} catch (const Halt& halt) {
+  Outcome& outcome = run.outcome;
+  outcome.status = halt.undefined ? Status::Undefined : Status::Unsupported;
+  outcome.stop.reason = halt.reason;
+  outcome.stop.poison_bits = halt.poison_bits;
+  if (halt.where != nullptr)
+    outcome.stop.position = static_cast<size_t>(
+        halt.where - run.test.shaders[outcome.stop.shader].module.instructions.data());
+}
+
+Run run_arranged(const Case& test, const RunOptions& options, Arrangement arrangement,
+                 std::set<Contested>& contested) {
+  for (;;) {
+    const size_t known = contested.size();
+    Run run(test, options, arrangement, contested);
+    run_steps(run);
+    if (contested.size() == known) return run;
   }
-  for (const Shader& shader : test.shaders)
-    outcome.traces.push_back({std::vector<uint64_t>(shader.module.instructions.size())});
-  return outcome;
+}
+
+// Leaves open what the two do not agree on.
+void keep_common(ExpectedBuffer& kept, const ExpectedBuffer& other) {
+  for (size_t at = 0; at < kept.bytes.size(); ++at)
+    if (kept.bytes[at] != other.bytes[at] || kept.states[at] != other.states[at])
+      kept.states[at] = ByteState::Open;
+  std::erase_if(kept.ranges, [&](const auto& entry) {
+    const auto& [offset, range] = entry;
+    const auto twin = other.ranges.find(offset);
+    if (twin != other.ranges.end() && twin->second == range) return false;
+    std::fill_n(kept.states.begin() + offset, range.width / 8, ByteState::Open);
+    return true;
+  });
 }
 
 }  // namespace
@@ -39,28 +70,23 @@ bool Outcome::stored_poison() const {
 }
 
 Outcome interpret(const Case& test, const RunOptions& options) {
-  Outcome outcome = starting_outcome(test, options.record);
-  std::vector<std::unique_ptr<Program>> programs(test.pipelines.size());
-  try {
-    for (const Step& step : test.steps) {
-      const auto& dispatch = std::get<Dispatch>(step);
-      const Pipeline& pipeline = test.pipelines[dispatch.pipeline];
-      outcome.stop.shader = pipeline.shader;
-      std::unique_ptr<Program>& program = programs[dispatch.pipeline];
-      if (!program) {
-        program = std::make_unique<Program>(test.shaders[pipeline.shader].module, pipeline,
-                                            options.poison_bits);
-        program->decode_functions();
-      }
-      run_dispatch(test, dispatch, *program, options, outcome);
-    }
-  } catch (const Halt& halt) {
-    outcome.status = halt.undefined ? Status::Undefined : Status::Unsupported;
-    outcome.stop.reason = halt.reason;
-    outcome.stop.poison_bits = halt.poison_bits;
-    if (halt.where != nullptr)
-      outcome.stop.position = static_cast<size_t>(
-          halt.where - test.shaders[outcome.stop.shader].module.instructions.data());
+  std::set<Contested> contested;
+  Run run = run_arranged(test, options, {}, contested);
+  Outcome outcome = std::move(run.outcome);
+  std::span<const Arrangement> others;
+  if (run.sees_lane_order) others = other_orders;
+  if (run.sees_subgroup_size) others = other_sizes;
+  RunOptions unrecorded = options;
+  unrecorded.record = false;
+  for (const Arrangement& arrangement : others) {
+    if (outcome.status != Status::Defined) break;
+    const Outcome other = run_arranged(test, unrecorded, arrangement, contested).outcome;
+    for (size_t i = 0; i < test.buffers.size(); ++i)
+      keep_common(outcome.buffers[i], other.buffers[i]);
+    if (other.status == Status::Defined) continue;
+    outcome.status = Status::Unsupported;
+    outcome.stop.reason = "a shader that needs its subgroups formed in one way; in another: " +
+                          describe_stop(test, other);
   }
   for (size_t i = 0; i < test.shaders.size(); ++i)
     spread_counts(test.shaders[i].module, outcome.traces[i].executions);
@@ -68,7 +94,7 @@ Outcome interpret(const Case& test, const RunOptions& options) {
 }
 
 std::optional<Extent> workgroup_size(const Case& test, const Pipeline& pipeline) try {
-  return Program(test.shaders[pipeline.shader].module, pipeline, 0).workgroup_size();
+  return Program(test, pipeline, stages_of(pipeline)[0], 0).workgroup_size();
 } catch (const Halt&) {
   return std::nullopt;
 }

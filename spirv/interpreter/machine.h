@@ -1,11 +1,13 @@
 // The state of the invocations that run in lockstep, one in each lane.
 #pragma once
 
+#include "spirv/interpreter/parallel/ordering.h"
 #include "spirv/interpreter/program.h"
 
 namespace spvhunt {
 
 class BufferMemory;
+class Run;
 struct ModuleTrace;
 
 class Machine {
@@ -23,6 +25,7 @@ class Machine {
   Mark doubt(Cell cell, Lane lane) { return marks(cell)[lane] & doubts; }
   Column column(Cell cell, Type type) { return {bits(cell), marks(cell), type->width}; }
 
+  MarkedBits get(Cell cell, Lane lane) { return {bits(cell)[lane], marks(cell)[lane]}; }
   void set(Cell cell, Lane lane, uint64_t value, Mark mark = 0) {
     bits(cell)[lane] = value;
     marks(cell)[lane] = mark;
@@ -43,13 +46,17 @@ class Machine {
 
   Lanes active;
   Reals reals;
-  // Set while a dispatch runs.
+  // Set by a Launch.
+  Run* run = nullptr;
+  GroupShape shape;
+  Convergence convergence;
+  Ordering ordering;
   BufferMemory* memory = nullptr;
   ModuleTrace* trace = nullptr;
   bool record = false;
   uint64_t steps_left = 0;
   uint32_t call_depth = 0;
-  // Each lane's number in the dispatch, and its GlobalInvocationId.
+  // Each lane's number in the step, and how a report names it: by its GlobalInvocationId, for one.
   std::vector<uint32_t> invocations;
   std::vector<Extent> global_ids;
 
@@ -66,7 +73,8 @@ class Machine {
 // Runs a function in the active lanes. What it returns goes to `result`.
 void run_routine(Machine& machine, const Routine& routine, Register result);
 
-void store_through(Machine& machine, Register pointer, Register value, const Instruction& source);
+void store_through(Machine& machine, Register pointer, Register value, const Action& action);
+MemoryClass memory_class_of(spv::StorageClass storage);
 
 // Under RelaxedPrecision an integer may be cut to 16 bits, and a float to less than half precision.
 // The reference goes on only where that cannot change it.

@@ -1,6 +1,7 @@
 // Runs the rows of spirv/semantics.
 
 #include "spirv/interpreter/machine.h"
+#include "spirv/semantics/remainders.h"
 
 namespace spvhunt {
 namespace {
@@ -73,6 +74,9 @@ void decode_operation(Program& program, Action& action) {
   const Outline& outline = program.outline();
   action.operation = find_operation(outline.opcode_of(source));
   if (action.operation == nullptr) return;
+  if (const Operation* full = find_full_remainder(source.op);
+      full != nullptr && program.enables("maintenance8"))
+    action.operation = full;
   for (size_t i = source.op == Op::OpExtInst ? 2 : 0; i < source.operands.size(); ++i)
     action.operands.push_back(program.register_of(source.operands[i]));
   action.run = run_operation;

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "spirv/case/reflection.h"
+#include "spirv/grammar/newer.h"
 #include "spirv/interpreter/machine.h"
 #include "spirv/module/flow.h"
 #include "spirv/module/operands.h"
@@ -19,7 +20,7 @@ bool has_no_effect(const Outline& outline, const Instruction& instruction) {
 }
 
 bool is_modelled(Type type) {
-  return is_data(type) || type->is_pointer() || type->kind == TypeKind::Void;
+  return is_data(type) || type->is_pointer() || type->is_handle() || type->kind == TypeKind::Void;
 }
 
 // Raised only when reached, so that dead code may hold anything.
@@ -28,7 +29,7 @@ void refuse_instruction(Machine& machine, const Action& action) {
 }
 
 void refuse_type(Machine& /*machine*/, const Action& /*action*/) {
-  unsupported("values other than numbers, booleans and pointers");
+  unsupported("values other than numbers, booleans, pointers, images and samplers");
 }
 
 }  // namespace
@@ -37,17 +38,25 @@ void unsupported(std::string what) { throw Halt{false, std::move(what)}; }
 
 bool is_buffer_storage(spv::StorageClass storage) {
   return storage == spv::StorageClass::StorageBuffer || storage == spv::StorageClass::Uniform ||
-         storage == spv::StorageClass::PushConstant ||
+         storage == spv::StorageClass::PushConstant || storage == spv::StorageClass::Image ||
          storage == spv::StorageClass::PhysicalStorageBuffer;
 }
 
-Program::Program(const Module& module, const Pipeline& pipeline, uint64_t poison_bits)
-    : outline_(module), entry_(entry_function(module, pipeline.entry)), registers_(module.bound) {
+Program::Program(const Case& test, const Pipeline& pipeline, const ShaderStage& stage,
+                 uint64_t poison_bits)
+    : pipeline_(pipeline),
+      features_(test.features),
+      shader_(stage.shader),
+      stage_(stage.kind),
+      outline_(test.shaders[stage.shader].module),
+      entry_(entry_function(outline_.module(), stage.entry, stage.kind)),
+      registers_(outline_.module().bound) {
+  const Module& module = outline_.module();
   constant_reals_ = Reals(FloatControls(module, entry_));
   Machine scratch(*this, 1, poison_bits);
   for (const Instruction& each : std::span(module.instructions).first(outline_.code_start())) {
     try {
-      declare(each, pipeline, scratch);
+      declare(each, scratch);
     } catch (Halt& halt) {
       halt.where = &each;
       throw;
@@ -59,7 +68,32 @@ Program::Program(const Module& module, const Pipeline& pipeline, uint64_t poison
   constant_reals_ = scratch.reals;
 }
 
+bool Program::has_mode(spv::ExecutionMode mode) const {
+  return std::ranges::any_of(std::span(outline_.module().instructions).first(outline_.code_start()),
+                             [&](const Instruction& each) {
+                               return each.op == Op::OpExecutionMode &&
+                                      each.operands[0] == entry_ && each.operands[1] == word(mode);
+                             });
+}
+
+void Program::read_memory_model() {
+  using enum spv::MemorySemanticsMask;
+  constexpr uint32_t publishing = word(MakeAvailable) | word(MakeVisible);
+  for (const Instruction& each : outline_.module().instructions) {
+    if (each.op == Op::OpMemoryModel)
+      has_vulkan_memory_model_ = each.operands[1] == word(spv::MemoryModel::Vulkan);
+    if (each.op != Op::OpControlBarrier && each.op != Op::OpMemoryBarrier) continue;
+    const uint64_t semantics = constant(each.operands.back());
+    barriers_publish_ &= semantics == 0 || (semantics & publishing) == publishing;
+  }
+  reconvergence_ = Convergence::WithGroup;
+  if (has_mode(spv::ExecutionMode::SubgroupUniformControlFlowKHR))
+    reconvergence_ |= Convergence::WithSubgroup;
+  if (has_mode(newer::maximally_reconverges)) reconvergence_ |= Convergence::Maximal;
+}
+
 void Program::decode_functions() {
+  read_memory_model();
   const std::vector<const FunctionRange*> functions = outline_.call_tree(entry_);
   for (const FunctionRange* function : functions)
     for (size_t i = function->first + 1; i < function->last; ++i)
@@ -79,7 +113,7 @@ void Program::assign_register(const Instruction& instruction) {
   registers_[instruction.result] = {allocate(type->leaves), type};
 }
 
-void Program::declare(const Instruction& instruction, const Pipeline& pipeline, Machine& scratch) {
+void Program::declare(const Instruction& instruction, Machine& scratch) {
   types_.decorate(instruction);
   if (instruction.op == Op::OpGroupDecorate || instruction.op == Op::OpGroupMemberDecorate)
     unsupported("decoration groups");
@@ -109,19 +143,18 @@ void Program::declare(const Instruction& instruction, const Pipeline& pipeline, 
         {&instruction, pointer, in_cells ? allocate(pointer.type->element->leaves) : 0});
   } else if (is_constant(instruction.op)) {
     scratch.grow();
-    declare_constant(instruction, pipeline, scratch);
+    declare_constant(instruction, scratch);
   } else if (instruction.type != 0 && instruction.op != Op::OpExtInst) {
     unsupported(name_of(instruction.op));
   }
 }
 
-void Program::declare_constant(const Instruction& instruction, const Pipeline& pipeline,
-                               Machine& scratch) {
+void Program::declare_constant(const Instruction& instruction, Machine& scratch) {
   const Register result = registers_[instruction.result];
   const auto set_scalar = [&](uint64_t bits) {
     if (const auto id = outline_.decoration(instruction.result, spv::Decoration::SpecId))
-      if (const auto given = pipeline.specialization.find(*id);
-          given != pipeline.specialization.end())
+      if (const auto given = pipeline_.specialization.find(*id);
+          given != pipeline_.specialization.end())
         bits = result.type->is_boolean() ? uint64_t{given->second != 0} : given->second;
     scratch.set(result.first, 0, bits & low_bits(result.type->width));
   };
@@ -175,7 +208,8 @@ Action Program::decode(const Instruction& instruction) {
                 .relaxed = is_relaxed(instruction)};
   for (const auto family :
        {decode_operation, decode_composite, decode_memory, decode_call, decode_float_operation,
-        decode_pointer, decode_dot_product, decode_extension, decode_trinary}) {
+        decode_pointer, decode_dot_product, decode_extension, decode_trinary, decode_atomic,
+        decode_barrier, decode_subgroup_operation}) {
     family(*this, action);
     if (action.run != nullptr) break;
   }
@@ -232,6 +266,9 @@ Routine Program::decode(const FunctionRange& function) {
       add_exit(each.target);
     }
   }
+  for (uint32_t i = 0; i < routine.blocks.size(); ++i)
+    if (const Id merge = routine.blocks[i].range->merge; merge != 0)
+      routine.blocks[rank[flow.index_of(merge)]].merges = i;
   return routine;
 }
 

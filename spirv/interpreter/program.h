@@ -38,6 +38,8 @@ struct Action {
   Operands details;
   // RelaxedPrecision applies to its result or to the memory that it touches.
   bool relaxed = false;
+  // Its memory operands, or the memory model, let a barrier pass on what it loads or stores.
+  bool coherent = false;
 };
 
 struct PhiMove {
@@ -60,6 +62,7 @@ struct DecodedBlock {
   // A conditional has true and false; a switch has its default and then one for each literal.
   std::vector<Exit> exits;
   std::vector<uint64_t> literals;
+  std::optional<uint32_t> merges;  // the header whose merge block this is
 };
 
 struct Routine {
@@ -87,9 +90,16 @@ struct Halt {
 class Program {
  public:
   // Evaluates the constants, with the pipeline's specialization.
-  Program(const Module& module, const Pipeline& pipeline, uint64_t poison_bits);
+  Program(const Case& test, const Pipeline& pipeline, const ShaderStage& stage,
+          uint64_t poison_bits);
   void decode_functions();
 
+  const Pipeline& pipeline() const { return pipeline_; }
+  uint32_t shader() const { return shader_; }
+  StageKind stage() const { return stage_; }
+  // Whether the case asks for that device feature by name.
+  bool enables(const char* feature) const { return features_.contains(feature); }
+  bool has_mode(spv::ExecutionMode mode) const;
   const Outline& outline() const { return outline_; }
   Register register_of(Id id) const { return registers_[id]; }
   Type type(Id id) const { return types_[id]; }
@@ -107,15 +117,41 @@ class Program {
   Id entry() const { return entry_; }
   Extent workgroup_size() const;
 
+  // An instruction that needs to know which lanes are together says so when it is decoded.
+  void note_collective() { has_collectives_ = true; }
+  void note_subgroup_operation() { has_collectives_ = has_subgroup_operations_ = true; }
+  bool has_collectives() const { return has_collectives_; }
+  bool has_subgroup_operations() const { return has_subgroup_operations_; }
+  // The promises of Convergence that its execution modes make good for subgroups.
+  uint32_t reconvergence() const { return reconvergence_; }
+  // True where the lanes of a group share the variables.
+  bool is_shared(spv::StorageClass storage) const {
+    return storage == spv::StorageClass::Workgroup ||
+           (storage == spv::StorageClass::Output && stage_ == StageKind::TessControl);
+  }
+  bool has_vulkan_memory_model() const { return has_vulkan_memory_model_; }
+  // Every barrier that orders memory also makes it available and visible.
+  bool barriers_publish() const { return barriers_publish_; }
+
  private:
-  void declare(const Instruction& instruction, const Pipeline& pipeline, Machine& scratch);
-  void declare_constant(const Instruction& instruction, const Pipeline& pipeline, Machine& scratch);
+  void read_memory_model();
+  void declare(const Instruction& instruction, Machine& scratch);
+  void declare_constant(const Instruction& instruction, Machine& scratch);
   void assign_register(const Instruction& instruction);
   bool is_relaxed(const Instruction& instruction) const;
   Action decode(const Instruction& instruction);
   Exit decode_exit(const BlockRange& from, Id label, uint32_t block) const;
   Routine decode(const FunctionRange& function);
 
+  const Pipeline& pipeline_;
+  const DeviceFeatures& features_;
+  uint32_t shader_;
+  StageKind stage_;
+  bool has_collectives_ = false;
+  bool has_subgroup_operations_ = false;
+  bool has_vulkan_memory_model_ = false;
+  bool barriers_publish_ = true;
+  uint32_t reconvergence_ = 0;
   Outline outline_;
   TypeTable types_;
   Id entry_;
@@ -139,11 +175,16 @@ void decode_pointer(Program& program, Action& action);
 void decode_dot_product(Program& program, Action& action);
 void decode_extension(Program& program, Action& action);
 void decode_trinary(Program& program, Action& action);
+void decode_atomic(Program& program, Action& action);
+void decode_barrier(Program& program, Action& action);
+void decode_subgroup_operation(Program& program, Action& action);
 void decode_call(Program& program, Action& action);
 
 // Without the VariablePointers capability, a choice of pointers must stay within one buffer.
 void check_pointer_choices(const Program& program, const FunctionRange& function);
 
+// True where a pointer is an Address. That includes a pointer to a texel.
 bool is_buffer_storage(spv::StorageClass storage);
+bool covers_group(spv::Scope scope);
 
 }  // namespace spvhunt
