@@ -64,8 +64,7 @@ Value wild_scalar(Generator& g, Type type, Spread spread, bool is_constant) {
 
 void output_word(Generator& g, Value value) {
   const Value word = g.code().bitcast(g.assembler().u32(), value);
-  // A stage's floats are all tame, but a zero may still have either sign.
-  if (!g.is_stage()) g.code().store(g.fresh_output(), word);
+  g.code().store(g.fresh_output(), word);
 }
 
 }  // namespace

@@ -135,9 +135,11 @@ Op reduction_for(Generator& g, Type type) {
   if (type->is_float())
     return g.choices().among({OpGroupNonUniformFAdd, OpGroupNonUniformFMul, OpGroupNonUniformFMin,
                               OpGroupNonUniformFMax});
+  // The signed two take either kind of integer.
+  if (!type->is_signed && g.choices().percent(25))
+    return g.choices().among({OpGroupNonUniformUMin, OpGroupNonUniformUMax});
   return g.choices().among({OpGroupNonUniformIAdd, OpGroupNonUniformIAdd, OpGroupNonUniformIMul,
-                            OpGroupNonUniformSMin, OpGroupNonUniformUMin, OpGroupNonUniformSMax,
-                            OpGroupNonUniformUMax, OpGroupNonUniformBitwiseAnd,
+                            OpGroupNonUniformSMin, OpGroupNonUniformSMax, OpGroupNonUniformBitwiseAnd,
                             OpGroupNonUniformBitwiseOr, OpGroupNonUniformBitwiseXor});
 }
 

@@ -18,7 +18,7 @@ void deliver(Generator& g, Exact exact) {
   if (type->kind == TypeKind::Matrix) {
     for (uint32_t i = 0; i < type->count; ++i)
       deliver(g, {g.code().extract(exact.value, {i}), exact.bound});
-  } else if (type->is_scalar() && g.choices().percent(30)) {
+  } else if (type->is_scalar() && !g.is_stage() && g.choices().percent(30)) {
     // A power of two moves it to any magnitude without rounding.
     const int exponent = static_cast<int>(g.choices().below(160)) - 80;
     output(g,

@@ -62,7 +62,7 @@ TEST_F(Inputs, ACaseFolderKeepsEveryField) {
 }
 
 TEST_F(Inputs, ABadCaseFolderIsRefusedWithItsCause) {
-  EXPECT_THAT(refusal(edited_case("\"format\": 1", "\"format\": 99")),
+  EXPECT_THAT(refusal(edited_case("\"format\": 2", "\"format\": 99")),
               HasSubstr("case.json: it has format 99, and this spvhunt reads formats up to"));
   EXPECT_THAT(refusal(edited_case("\"history\":", "history")),
               HasSubstr("case.json: parse error at line 3"));
