@@ -11,6 +11,7 @@ foreach(package Threads absl cereal CLI11 fmt LibArchive nlohmann_json PkgConfig
 endforeach()
 find_path(mustache_include kainjow/mustache.hpp REQUIRED)
 pkg_check_modules(dw REQUIRED IMPORTED_TARGET libdw)
+pkg_check_modules(epoxy REQUIRED IMPORTED_TARGET epoxy)
 pkg_check_modules(xxhash REQUIRED IMPORTED_TARGET libxxhash)
 pkg_check_modules(spirv_cross REQUIRED spirv-cross-c-shared)
 

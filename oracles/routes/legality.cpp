@@ -40,31 +40,44 @@ std::optional<std::string> why_unbound(const Case& test, const Pipeline& pipelin
   return std::nullopt;
 }
 
+std::optional<Illegality> find_invalidity(const Module& module, const Case& test, Toolbox& toolbox,
+                                          Limits limits) {
+  if (!contains(all_versions, module.version))
+    return Illegality{"the header names SPIR-V " + to_string(module.version)};
+  limits.time = Seconds(120);
+  Reply reply = toolbox.validate(toolbox.catalog().find("val"), write_module(module), test, limits);
+  if (std::holds_alternative<Finished>(reply)) return std::nullopt;
+  const auto* refusal = std::get_if<Refused>(&reply);
+  if (refusal == nullptr)
+    return Illegality{"the validator crashes or hangs on it", std::move(reply)};
+  return Illegality{refusal->message.substr(0, refusal->message.find_last_not_of(" \n") + 1)};
+}
+
+std::optional<std::string> reason_of(const std::optional<Illegality>& found) {
+  return found ? std::optional(found->reason) : std::nullopt;
+}
+
 }  // namespace
+
+std::optional<Illegality> find_illegality(const Case& test, Toolbox& toolbox, Limits limits) try {
+  check_references(test);
+  for (const Shader& shader : test.shaders)
+    if (auto found = find_invalidity(shader.module, test, toolbox, limits)) return found;
+  for (const Pipeline& pipeline : test.pipelines)
+    for (const ShaderStage& stage : stages_of(pipeline))
+      if (auto reason = why_unbound(test, pipeline, stage)) return Illegality{*reason};
+  return std::nullopt;
+} catch (const BadInput& error) {
+  return Illegality{error.what()};
+}
 
 std::optional<std::string> why_invalid(const Module& module, const Case& test, Toolbox& toolbox,
                                        Limits limits) {
-  if (!contains(all_versions, module.version))
-    return "the header names SPIR-V " + to_string(module.version);
-  limits.time = Seconds(120);
-  const Reply reply =
-      toolbox.validate(toolbox.catalog().find("val"), write_module(module), test, limits);
-  if (std::holds_alternative<Finished>(reply)) return std::nullopt;
-  const auto* refusal = std::get_if<Refused>(&reply);
-  if (refusal == nullptr) return "the validator crashes or hangs on it";
-  return refusal->message.substr(0, refusal->message.find_last_not_of(" \n") + 1);
+  return reason_of(find_invalidity(module, test, toolbox, limits));
 }
 
-std::optional<std::string> why_illegal(const Case& test, Toolbox& toolbox, Limits limits) try {
-  check_references(test);
-  for (const Shader& shader : test.shaders)
-    if (auto reason = why_invalid(shader.module, test, toolbox, limits)) return reason;
-  for (const Pipeline& pipeline : test.pipelines)
-    for (const ShaderStage& stage : stages_of(pipeline))
-      if (auto reason = why_unbound(test, pipeline, stage)) return reason;
-  return std::nullopt;
-} catch (const BadInput& error) {
-  return error.what();
+std::optional<std::string> why_illegal(const Case& test, Toolbox& toolbox, Limits limits) {
+  return reason_of(find_illegality(test, toolbox, limits));
 }
 
 }  // namespace spvhunt

@@ -5,6 +5,13 @@
 
 namespace spvhunt {
 
+struct Illegality {
+  std::string reason;
+  // Set when the validator crashed or hung, and so has not said that the case is illegal.
+  std::optional<Reply> validator_failure;
+};
+std::optional<Illegality> find_illegality(const Case& test, Toolbox& toolbox, Limits limits = {});
+
 // What is wrong, by the newest validator or by Vulkan's rules for pipelines; nothing if legal.
 std::optional<std::string> why_illegal(const Case& test, Toolbox& toolbox, Limits limits = {});
 

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "oracles/targets/support.h"
+#include "oracles/tools/lower_1d.h"
 #include "spirv/support/errors.h"
 
 namespace spvhunt {
@@ -14,6 +15,26 @@ std::string joined(const std::vector<const Target*>& stages, std::string (Target
   return text;
 }
 
+// The targets of one device, such as lavapipe at each vector width, share that device's cases.
+Route driver_route(const Target* driver, const std::vector<const Target*>& drivers) {
+  const auto is_alike = [&](const Target* other) { return other->retired == driver->retired; };
+  Route route({driver});
+  route.turn = static_cast<uint32_t>(
+      std::count_if(drivers.begin(), std::ranges::find(drivers, driver), is_alike));
+  route.turns = static_cast<uint32_t>(std::ranges::count_if(drivers, is_alike));
+  return route;
+}
+
+Route occasional(std::vector<const Target*> targets) {
+  Route route(std::move(targets));
+  route.is_occasional = true;
+  return route;
+}
+
+bool has_turn(const Route& route, uint64_t seed) {
+  return digest("turn", seed) % route.turns == route.turn;
+}
+
 std::vector<Route> default_routes(Catalog& catalog) {
   const std::vector<const Target*> drivers = catalog.with_role(Role::Driver);
   if (drivers.empty())
@@ -22,13 +43,19 @@ std::vector<Route> default_routes(Catalog& catalog) {
         "--icd NAME=FILE.json, or test tools alone with --route opt+ref");
   std::vector<Route> routes;
   routes.reserve(drivers.size());
-  for (const Target* driver : drivers) routes.emplace_back(std::vector{driver});
+  for (const Target* driver : drivers) routes.push_back(driver_route(driver, drivers));
   routes.push_back(route_for(catalog.find("opt"), catalog));
+  const Target* lavapipe = catalog.lookup("lavapipe");
+  const Target* usual_driver = lavapipe != nullptr ? lavapipe : drivers[0];
   if (const Target* cross = catalog.lookup("cross")) {
-    const Target* lavapipe = catalog.lookup("lavapipe");
     routes.push_back(route_for(*cross, catalog));
-    routes.emplace_back(std::vector{cross, lavapipe != nullptr ? lavapipe : drivers[0]});
+    routes.emplace_back(std::vector{cross, usual_driver});
+    for (const Target* driver : catalog.with_role(Role::OpenGl))
+      if (driver->is_newest) routes.emplace_back(std::vector{cross, driver});
+    if (const Target* gles = catalog.lookup("gles"))
+      routes.push_back(occasional({&catalog.find("lower-1d"), cross, gles}));
   }
+  routes.push_back(occasional({&catalog.find("glslang"), usual_driver}));
   for (const Target* tool : catalog.with_role(Role::UserTool))
     routes.push_back(route_for(*tool, catalog));
   return routes;
@@ -54,6 +81,9 @@ Route parse_route(std::string_view spelling, Catalog& catalog) {
       throw BadInput(fmt::format(
           "\"{}\" is no route: a route is any tools and then one executor, such as opt+ref",
           spelling));
+    if (target.role == Role::OpenGl && (route.stages.empty() || route.last().role != Role::Cross))
+      throw BadInput(fmt::format("\"{0}\" is no route: {1} takes GLSL, as in cross+{1}", spelling,
+                                 target.name));
     route.stages.push_back(&target);
     first = end + 1;
   }
@@ -70,9 +100,29 @@ std::vector<Route> choose_routes(const std::vector<std::string>& spellings, Cata
 }
 
 Route route_for(const Target& target, Catalog& catalog) {
-  if (target.role == Role::Glslang) return route_for(catalog.find("cross"), catalog);
+  if (target.role == Role::OpenGl) return Route({&catalog.find("cross"), &target});
   if (target.is_tool()) return Route({&target, &catalog.find("ref")});
   return Route({&target});
+}
+
+// By a hash, so that no shard is left with only some of the routes.
+const Route& leading_route(uint64_t seed, const std::vector<Route>& routes) {
+  std::vector<const Route*> leaders;
+  for (const Route& route : routes)
+    if (!route.is_occasional && has_turn(route, seed)) leaders.push_back(&route);
+  const uint64_t draw = digest("lead", seed);
+  return leaders.empty() ? routes[draw % routes.size()] : *leaders[draw % leaders.size()];
+}
+
+bool concerns(const Route& route, const Case& test) {
+  if (!route.is_occasional) return true;
+  const Target& tool = *route.stages[0];
+  if (tool.role != Role::Lowering) return !why_unsupported(tool, test);
+  return std::ranges::any_of(test.shaders, has_1d_array_storage_image, &Shader::module);
+}
+
+bool is_due(const Route& route, uint64_t seed, const Case& test) {
+  return has_turn(route, seed) && concerns(route, test);
 }
 
 Profile profile_for(const Route& route, Profile wanted) {

@@ -10,6 +10,12 @@ struct Route {
   std::vector<const Target*> stages;
   std::string name;  // as the user spelled it
 
+  // These are set only in default routes. Those that are much alike take turns at a campaign's
+  // seeds, and an occasional one gets only the cases that give its first tool something to do.
+  uint32_t turn = 0;
+  uint32_t turns = 1;
+  bool is_occasional = false;
+
   Route() = default;
   explicit Route(std::vector<const Target*> targets);
 
@@ -25,6 +31,13 @@ Route parse_route(std::string_view spelling, Catalog& catalog);
 std::vector<Route> choose_routes(const std::vector<std::string>& spellings, Catalog& catalog);
 // The shortest route that tests the target.
 Route route_for(const Target& target, Catalog& catalog);
+
+// The one that a campaign makes the seed's case for.
+const Route& leading_route(uint64_t seed, const std::vector<Route>& routes);
+// False for a case that an occasional route does not get.
+bool concerns(const Route& route, const Case& test);
+// Whether a campaign gives it the seed's case.
+bool is_due(const Route& route, uint64_t seed, const Case& test);
 
 Profile profile_for(const Route& route, Profile wanted);
 

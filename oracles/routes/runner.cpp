@@ -1,10 +1,15 @@
 #include "oracles/routes/runner.h"
 
+#include <absl/functional/function_ref.h>
 #include <fmt/core.h>
 
+#include "generators/pixels/twin.h"
+#include "oracles/gl/two_dimensions.h"
 #include "oracles/routes/legality.h"
+#include "oracles/routes/replies.h"
 #include "oracles/targets/support.h"
 #include "oracles/tools/glsl_text.h"
+#include "oracles/tools/tools.h"
 #include "spirv/module/binary.h"
 #include "spirv/support/errors.h"
 
@@ -13,47 +18,36 @@ namespace {
 
 constexpr uint32_t repeats_when_steady = 3;
 // A failure that comes and goes gets this many tries.
-
 constexpr uint32_t repeats_for_rate = 10;
 
-Judgement skipped(const Target& target, const std::string& reason) {
-  return {.verdict = Verdict::Unsupported, .message = target.label() + ": " + reason};
-}
-
-// Driver and tool failures are data. A reply of Finished passes, as far as this can tell.
-Judgement judge(const Target& target, Reply& reply) {
-  return std::visit(
-      Overloaded{
-          [&](Unsupported& skip) { return skipped(target, skip.reason); },
-          [&](Refused& error) {
-            if (declines_feature(target, error.message)) return skipped(target, error.message);
-            return Judgement{Verdict::Rejected, &target, 0, error.stage, error.message};
-          },
-          [&](Crashed& crash) {
-            return Judgement{Verdict::Crash, &target,      0,          crash.stage,
-                             crash.message,  crash.signal, crash.stack};
-          },
-          [&](TimedOut& hang) {
-            return Judgement{Verdict::Hang, &target, 0, hang.stage, "", 0, hang.stack};
-          },
-          [](auto&) { return Judgement(); },
-      },
-      reply);
-}
-
-Judgement invalid_output(const Target& tool, std::string message) {
-  return {.verdict = Verdict::InvalidOutput, .blame = &tool, .message = std::move(message)};
-}
-
-// GLSL has one entry point to a file, so each pipeline gets its own module.
-void separate_entry_points(Case& test) {
-  std::vector<Shader> shaders;
-  for (Pipeline& pipeline : test.pipelines) {
-    shaders.push_back(test.shaders[pipeline.shader]);
-    pipeline.shader = size32(shaders) - 1;
-    if (pipeline.shader != 0) shaders.back().name += fmt::format("-{}", pipeline.shader);
+// Puts what the tool wrote in the module's place.
+Judgement take_module(const Target& tool, const Reply& reply, Shader& shader) {
+  Judgement judgement = judge(tool, reply);
+  if (judgement.verdict != Verdict::Pass) return judgement;
+  const Bytes& bytes = std::get<Finished>(reply).outputs[0];
+  try {
+    shader.module = parse_module(bytes);
+  } catch (const BadInput& error) {
+    judgement = invalid_output(tool, error.what());
   }
-  test.shaders = std::move(shaders);
+  judgement.artifacts = {{fmt::format("{}.{}.spv", tool.name, shader.name), bytes}};
+  return judgement;
+}
+
+std::vector<ShaderStage> all_stages_of(const Case& test) {
+  std::vector<ShaderStage> stages;
+  for (const Pipeline& pipeline : test.pipelines)
+    std::ranges::copy(stages_of(pipeline), std::back_inserter(stages));
+  return stages;
+}
+
+void for_each_stage(Case& test,
+                    absl::FunctionRef<void(uint32_t& shader, std::string& entry)> visit) {
+  for (Pipeline& pipeline : test.pipelines) {
+    visit(pipeline.shader, pipeline.entry);
+    if (!pipeline.graphics) continue;
+    for (ShaderStage& stage : pipeline.graphics->later_stages) visit(stage.shader, stage.entry);
+  }
 }
 
 bool is_same_failure(const Judgement& a, const Judgement& b) {
@@ -61,6 +55,17 @@ bool is_same_failure(const Judgement& a, const Judgement& b) {
 }
 
 }  // namespace
+
+Case with_separate_entry_points(Case test) {
+  std::vector<Shader> shaders;
+  for_each_stage(test, [&](uint32_t& shader, std::string& /*entry*/) {
+    shaders.push_back(test.shaders[shader]);
+    shader = size32(shaders) - 1;
+    if (shader != 0) shaders.back().name += fmt::format("-{}", shader);
+  });
+  test.shaders = std::move(shaders);
+  return test;
+}
 
 void Runner::use_compiler(const GlslCompiler& compiler) {
   compiler_ = compiler;
@@ -75,8 +80,7 @@ std::optional<std::string> Runner::why_illegal(const Case& test) {
 Limits Runner::limits_for(const Target& target, const Case& test, const Outcome& reference) const {
   const double size = static_cast<double>(count_instructions(test)) / 1000;
   double seconds = 1 + size + size * size / 20;
-  if (target.role == Role::Driver)
-    seconds = 2 * seconds + static_cast<double>(reference.steps) / 1e7;
+  if (target.is_driver()) seconds = 2 * seconds + static_cast<double>(reference.steps) / 1e7;
   // A GPU is asleep to us while it works, starts up or serves others.
   if (target.device.is_hardware) return {.time = Seconds(seconds + 30), .deadline = deadline_};
   if (reference.status != Status::Defined) seconds += 5;
@@ -84,40 +88,64 @@ Limits Runner::limits_for(const Target& target, const Case& test, const Outcome&
   return {.time = Seconds(seconds * factors[word(patience_)]), .deadline = deadline_};
 }
 
-Judgement Runner::translate_module(const Target& tool, Case& test, uint32_t shader, Limits limits) {
-  auto& [name, module] = test.shaders[shader];
-  const Words words = write_module(module);
-  const bool via_glsl = tool.role == Role::Cross;
-  Reply reply = via_glsl ? toolbox_.cross_compile(tool, words, test.pipelines[shader].entry, limits)
-                         : toolbox_.transform(tool, words, test, limits);
-  Judgement judgement = judge(tool, reply);
-  if (judgement.verdict != Verdict::Pass) return judgement;
+Judgement Runner::compile_back(const Target& cross, const std::string& glsl, Shader& shader,
+                               StageKind stage, Limits limits) {
+  const Reply reply = toolbox_.compile_glsl(
+      glslang(), compiler_.folds_constants ? glsl : with_literals_hidden(glsl),
+      std::max(shader.module.version, Version::V1_3), limits, stage);
+  Judgement judgement = take_module(glslang(), reply, shader);
+  return judgement.verdict == Verdict::Rejected ? refused_glsl(cross, judgement.message)
+                                                : judgement;
+}
 
+Judgement Runner::through_glsl(const Target& cross, Shader& shader, const ShaderStage& stage,
+                               Limits limits) {
+  const Reply reply = toolbox_.cross_compile(cross, write_module(shader.module), stage, limits);
+  Judgement judgement = judge(cross, reply);
+  if (judgement.verdict != Verdict::Pass) return judgement;
+  const Bytes& glsl = std::get<Finished>(reply).outputs[0];
+  judgement = compile_back(cross, {glsl.begin(), glsl.end()}, shader, stage.kind, limits);
+  judgement.artifacts.insert(
+      judgement.artifacts.begin(),
+      {fmt::format("{}.{}.{}", cross.name, shader.name, glsl_extension(stage.kind)), glsl});
+  return judgement;
+}
+
+Judgement Runner::translate_modules(const Target& tool, Case& test, Limits limits) {
+  if (tool.role == Role::Cross) test = with_separate_entry_points(std::move(test));
+  const std::vector<ShaderStage> stages = all_stages_of(test);
+  Judgement judgement;
   std::vector<Artifact> artifacts;
-  const Target* author = &tool;
-  if (via_glsl) {
-    const Bytes& glsl = std::get<Finished>(reply).outputs[0];
-    artifacts.push_back({fmt::format("{}.{}.comp", tool.name, name), glsl});
-    author = &glslang();
-    test.pipelines[shader].entry = "main";
-    const std::string source(glsl.begin(), glsl.end());
-    reply = toolbox_.compile_glsl(*author,
-                                  compiler_.folds_constants ? source : with_literals_hidden(source),
-                                  std::max(module.version, Version::V1_3), limits);
-    judgement = judge(*author, reply);
-    if (judgement.verdict == Verdict::Rejected)
-      judgement = invalid_output(tool, "the GLSL does not compile: " + judgement.message);
-  }
-  if (judgement.verdict == Verdict::Pass) {
-    const Bytes& bytes = std::get<Finished>(reply).outputs[0];
-    artifacts.push_back({fmt::format("{}.{}.spv", author->name, name), bytes});
-    try {
-      module = parse_module(bytes);
-    } catch (const BadInput& error) {
-      judgement = invalid_output(*author, error.what());
+  for (size_t i = 0; i < test.shaders.size() && judgement.verdict == Verdict::Pass; ++i) {
+    Shader& shader = test.shaders[i];
+    if (tool.role == Role::Cross) {
+      judgement = through_glsl(tool, shader, stages[i], limits);
+    } else if (tool.role == Role::Glslang) {
+      const std::string twin = glsl_twin_of(shader.module).value_or("");
+      artifacts.push_back({fmt::format("twin.{}.comp", shader.name), {twin.begin(), twin.end()}});
+      judgement = take_module(
+          tool, toolbox_.compile_glsl(tool, twin, shader.module.version, limits), shader);
+    } else {
+      judgement = take_module(
+          tool, toolbox_.transform(tool, write_module(shader.module), test, limits), shader);
     }
+    std::ranges::move(judgement.artifacts, std::back_inserter(artifacts));
   }
+  if (tool.role == Role::Cross)
+    for_each_stage(test, [](uint32_t& /*shader*/, std::string& entry) { entry = "main"; });
   judgement.artifacts = std::move(artifacts);
+  return judgement;
+}
+
+Judgement Runner::judge_output(const Target& tool, const Case& output, const Outcome& reference) {
+  if (const auto found = find_illegality(output, toolbox_, {.deadline = deadline_})) {
+    if (found->validator_failure) return judge(catalog().find("val"), *found->validator_failure);
+    // Whatever GLSL it accepts, glslang has to give a valid module.
+    return invalid_output(tool.role == Role::Cross ? glslang() : tool, found->reason);
+  }
+  if (reference.status != Status::Defined) return {};
+  Judgement judgement = judge_translation(output, reference);
+  if (judgement.failed()) judgement.blame = &tool;
   return judgement;
 }
 
@@ -127,30 +155,26 @@ const Runner::Translation& Runner::translate(const Target& tool, const Case& tes
   if (translated_ == key && !translation_.judgement.failed()) return translation_;
   translated_ = {};
   translation_ = {.output = test};
-  auto& [judgement, output] = translation_;
+  Judgement& judgement = translation_.judgement;
+  Case& output = translation_.output;
   if (const auto reason = why_unsupported(tool, test)) {
     judgement = skipped(tool, *reason);
     return translation_;
   }
   toolbox_.begin_case(tool, test);
-  if (tool.role == Role::Cross) separate_entry_points(output);
-  std::vector<Artifact> artifacts;
-  for (uint32_t i = 0; i < output.shaders.size() && judgement.verdict == Verdict::Pass; ++i) {
-    judgement = translate_module(tool, output, i, limits_for(tool, test, reference));
-    std::ranges::move(judgement.artifacts, std::back_inserter(artifacts));
-  }
+  judgement = translate_modules(tool, output, limits_for(tool, test, reference));
+  std::vector<Artifact> artifacts = std::move(judgement.artifacts);
   if (judgement.verdict == Verdict::Pass && output.shaders != test.shaders) {
-    if (auto reason = why_illegal(output)) {
-      // Whatever GLSL it accepts, glslang has to give a valid module.
-      judgement = invalid_output(tool.role == Role::Cross ? glslang() : tool, *reason);
-      // A validator that crashes has not said that the output is invalid.
-      if (Judgement check = finish(catalog().find("val"), output, reference);
-          check.verdict == Verdict::Crash)
-        judgement = std::move(check);
-    } else if (reference.status == Status::Defined) {
-      judgement = judge_translation(output, reference);
-      if (judgement.failed()) judgement.blame = &tool;
-    }
+    const auto is_valid = [&](const Shader& shader) {
+      return !why_invalid(shader.module, output, toolbox_, {.deadline = deadline_});
+    };
+    const bool may_have_lowered = (tool.role == Role::Lowering || tool.role == Role::UserTool) &&
+                                  binds_1d_array_storage_image(test) &&
+                                  std::ranges::all_of(output.shaders, is_valid);
+    if (const auto reason = may_have_lowered ? follow_lowering(output) : std::nullopt)
+      judgement = skipped(tool, *reason);
+    else
+      judgement = judge_output(tool, output, reference);
   }
   judgement.artifacts = std::move(artifacts);
   translated_ = key;
@@ -158,40 +182,46 @@ const Runner::Translation& Runner::translate(const Target& tool, const Case& tes
 }
 
 Judgement Runner::finish(const Target& last, const Case& test, const Outcome& reference) {
-  const bool is_defined = reference.status == Status::Defined;
   if (last.role == Role::Reference)
-    return is_defined ? Judgement() : skipped(last, "cannot run " + reference.stop.reason);
+    return reference.status == Status::Defined
+               ? Judgement()
+               : skipped(last, "cannot run " + reference.stop.reason);
+  if (const auto reason = why_not_run(last, test, reference)) return skipped(last, *reason);
+  const Limits limits = limits_for(last, test, reference);
   if (last.role == Role::Validator) {
     for (const Shader& shader : test.shaders) {
-      Reply reply = toolbox_.validate(last, write_module(shader.module), test,
-                                      limits_for(last, test, reference));
+      const Reply reply = toolbox_.validate(last, write_module(shader.module), test, limits);
       if (Judgement judgement = judge(last, reply); judgement.failed()) return judgement;
     }
     return {};
   }
-  if (const auto reason = why_unsupported(last, test)) return skipped(last, *reason);
-  if (last.device.is_hardware && !is_defined)
-    return skipped(last, "a GPU gets only what the reference has run to the end");
-
   toolbox_.begin_case(last, test);
-  Reply reply = toolbox_.execute(last, test, limits_for(last, test, reference));
-  Judgement judgement = judge(last, reply);
+  return judge_run(last, toolbox_.execute(last, test, limits), test, reference);
+}
+
+Judgement Runner::judge_run(const Target& driver, Reply reply, const Case& test,
+                            const Outcome& reference) {
+  Judgement judgement = judge(driver, reply);
   const bool is_lost = judgement.verdict == Verdict::Hang ||
-                       (judgement.verdict == Verdict::Crash && judgement.activity == "dispatch");
-  if (last.device.is_hardware && is_lost) *last.retired = true;
-  if (auto* finished = std::get_if<Finished>(&reply)) {
-    if (is_defined) {
-      judgement.differences = compare(reference.buffers, finished->outputs);
-      std::ranges::copy(finished->stray_writes, std::back_inserter(judgement.differences));
-    }
+                       (judgement.verdict == Verdict::Crash &&
+                        (judgement.activity == "dispatch" || judgement.activity == "draw"));
+  if (driver.device.is_hardware && is_lost && !catalog().options().repeats_gpu_hangs) {
+    *driver.retired = true;
+    lost_gpus_.push_back({&driver, test, judgement});
+  }
+  auto* finished = std::get_if<Finished>(&reply);
+  if (finished == nullptr) return judgement;
+  if (reference.status == Status::Defined) {
+    judgement.differences = compare(reference.buffers, finished->outputs);
+    std::ranges::copy(finished->stray_writes, std::back_inserter(judgement.differences));
     if (!judgement.differences.empty()) {
       judgement.verdict = Verdict::WrongResult;
-      judgement.blame = &last;
+      judgement.blame = &driver;
     }
-    if (!is_defined)
-      judgement = skipped(last, "it ran, but the reference cannot run " + reference.stop.reason);
-    judgement.outputs = std::move(finished->outputs);
+  } else {
+    judgement = skipped(driver, "it ran, but the reference cannot run " + reference.stop.reason);
   }
+  judgement.outputs = std::move(finished->outputs);
   return judgement;
 }
 
@@ -202,11 +232,16 @@ Judgement Runner::run_once(const Route& route, const Case& test, const Outcome& 
   std::vector<Artifact> artifacts;
   Judgement judgement;
   size_t stage = 0;
-  for (; stage + 1 < route.stages.size(); ++stage) {
+  const auto keep_artifacts = [&](const Judgement& step) {
+    for (const auto& [name, contents] : step.artifacts)
+      artifacts.push_back({fmt::format("{}-{}", stage + 1, name), contents});
+  };
+  // SPIRV-Cross and an OpenGL driver end a route together, with no module between them.
+  const bool ends_on_gl = route.last().role == Role::OpenGl;
+  for (; stage + (ends_on_gl ? 2 : 1) < route.stages.size(); ++stage) {
     const Translation& step =
         translate(*route.stages[stage], current ? *current : test, expected());
-    for (const auto& [name, contents] : step.judgement.artifacts)
-      artifacts.push_back({fmt::format("{}-{}", stage + 1, name), contents});
+    keep_artifacts(step.judgement);
     if (step.judgement.verdict != Verdict::Pass) {
       judgement = step.judgement;
       break;
@@ -214,8 +249,13 @@ Judgement Runner::run_once(const Route& route, const Case& test, const Outcome& 
     current = step.output;
     if (step.judgement.outcome) of_current = step.judgement.outcome;
   }
-  if (judgement.verdict == Verdict::Pass)
-    judgement = finish(route.last(), current ? *current : test, expected());
+  if (judgement.verdict == Verdict::Pass) {
+    const Case& input = current ? *current : test;
+    judgement = ends_on_gl ? finish_on_gl(*route.stages[stage], route.last(), input, expected())
+                           : finish(route.last(), input, expected());
+    keep_artifacts(judgement);
+    if (judgement.blame == &route.last()) stage = route.stages.size() - 1;
+  }
   judgement.artifacts = std::move(artifacts);
   judgement.blamed_stage = stage;
   if (judgement.failed()) judgement.blamed_input = std::move(current);

@@ -1,6 +1,8 @@
 // Takes a case along a route and says who, if anyone, got it wrong. One for each thread.
 #pragma once
 
+#include <utility>
+
 #include "oracles/routes/judgement.h"
 #include "oracles/routes/route.h"
 #include "oracles/routes/toolbox.h"
@@ -15,6 +17,17 @@ struct RepeatRate {
 
 // How long a stage may take, as a multiple of the usual limit for the case's size.
 enum class Patience : uint8_t { Short, Usual, Long };
+
+// What took a GPU out of use.
+struct LostGpu {
+  const Target* target;
+  Case test;
+  Judgement judgement;
+};
+
+// GLSL has one entry point to a file, so before `cross` each stage of each pipeline gets a module
+// of its own. They are in the order of the pipelines and their stages.
+Case with_separate_entry_points(Case test);
 
 class Runner {
  public:
@@ -50,6 +63,9 @@ class Runner {
   Confirmation confirm(const Route& route, const Case& test, const Outcome& reference,
                        Judgement failure);
 
+  // Those since the last call. The case may be one that nobody else sees, such as a reducer's.
+  std::vector<LostGpu> take_lost_gpus() { return std::exchange(lost_gpus_, {}); }
+
  private:
   // A tool's output, or why there is none to go on with.
   struct Translation {
@@ -64,8 +80,22 @@ class Runner {
 
   Judgement run_once(const Route& route, const Case& test, const Outcome& reference);
   const Translation& translate(const Target& tool, const Case& test, const Outcome& reference);
-  Judgement translate_module(const Target& tool, Case& test, uint32_t shader, Limits limits);
+  Judgement translate_modules(const Target& tool, Case& test, Limits limits);
+  Judgement through_glsl(const Target& cross, Shader& shader, const ShaderStage& stage,
+                         Limits limits);
+  // Replaces the module with what glslang makes of SPIRV-Cross's text.
+  Judgement compile_back(const Target& cross, const std::string& glsl, Shader& shader,
+                         StageKind stage, Limits limits);
+  Judgement judge_output(const Target& tool, const Case& output, const Outcome& reference);
   Judgement finish(const Target& last, const Case& test, const Outcome& reference);
+  Judgement judge_run(const Target& driver, Reply reply, const Case& test,
+                      const Outcome& reference);
+
+  // These two are in gl_route.cpp.
+  Judgement finish_on_gl(const Target& cross, const Target& driver, const Case& test,
+                         const Outcome& reference);
+  Judgement judge_gl_text(const Target& cross, Case shaped, const std::vector<std::string>& sources,
+                          Outcome reference, Limits limits);
 
   Toolbox toolbox_;
   Clock::time_point deadline_ = Clock::time_point::max();
@@ -74,6 +104,7 @@ class Runner {
   // Routes that start alike, such as cross+ref and cross+lavapipe, share the work.
   std::pair<const Target*, uint64_t> translated_{};
   Translation translation_;
+  std::vector<LostGpu> lost_gpus_;
 };
 
 }  // namespace spvhunt

@@ -57,6 +57,7 @@ Reply Toolbox::validate(const Target& validator, const Words& module, const Case
 }
 
 Reply Toolbox::transform(const Target& tool, const Words& module, const Case& test, Limits limits) {
+  if (tool.role == Role::Lowering) return station(tool).worker.call(Lower1d{module}, limits);
   if (tool.role == Role::Optimizer && tool.path.empty())
     return station(tool).worker.call(Optimize{module, passes_of(test)}, limits);
   const std::string command =
@@ -71,17 +72,29 @@ Reply Toolbox::transform(const Target& tool, const Words& module, const Case& te
   return reply;
 }
 
-Reply Toolbox::cross_compile(const Target& cross, const Words& module, const std::string& entry,
+Reply Toolbox::cross_compile(const Target& cross, const Words& module, const ShaderStage& stage,
                              Limits limits) {
-  return station(cross).worker.call(CrossCompile{cross.path, module, entry}, limits);
+  return station(cross).worker.call(CrossCompile{cross.path, module, stage.entry, stage.kind},
+                                    limits);
 }
 
-Reply Toolbox::compile_glsl(const Target& glslang, const std::string& source, Version version,
-                            Limits limits) {
+Reply Toolbox::cross_compile(const Target& cross, const Words& module, const Pipeline& pipeline,
+                             GlDialect dialect, Limits limits) {
+  return station(cross).worker.call(CrossCompileForGl{cross.path, module, pipeline, dialect},
+                                    limits);
+}
+
+Reply Toolbox::compile_glsl(const Target& glslang, const std::string& source,
+                            std::optional<Version> version, Limits limits, StageKind stage) {
   if (glslang.path.empty())
-    return station(glslang).worker.call(CompileGlsl{source, version}, limits);
-  return run_command(glslang, stock_command(glslang, glslang_flags(version)),
-                     Bytes(source.begin(), source.end()), "in.comp", limits);
+    return station(glslang).worker.call(CompileGlsl{source, version, stage}, limits);
+  return run_command(glslang, stock_command(glslang, version ? glslang_flags(*version) : "{in}"),
+                     Bytes(source.begin(), source.end()), "in." + glsl_extension(stage), limits);
+}
+
+Reply Toolbox::execute_glsl(const Target& driver, const Case& shaped,
+                            const std::vector<std::string>& sources, Limits limits) {
+  return station(driver).worker.call(ExecuteGlsl{driver.gl, shaped, sources}, limits);
 }
 
 Reply Toolbox::execute(const Target& driver, const Case& test, Limits limits) {

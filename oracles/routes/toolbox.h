@@ -14,13 +14,20 @@ class Toolbox {
   Catalog& catalog() const { return catalog_; }
 
   Reply validate(const Target& validator, const Words& module, const Case& test, Limits limits);
-  // The optimizer or a user's tool.
+  // The optimizer, the lowering or a user's tool.
   Reply transform(const Target& tool, const Words& module, const Case& test, Limits limits);
-  Reply cross_compile(const Target& cross, const Words& module, const std::string& entry,
+  Reply cross_compile(const Target& cross, const Words& module, const ShaderStage& stage,
                       Limits limits);
-  Reply compile_glsl(const Target& glslang, const std::string& source, Version version,
-                     Limits limits);
+  // Gives a GlProgram where the other gives Finished.
+  Reply cross_compile(const Target& cross, const Words& module, const Pipeline& pipeline,
+                      GlDialect dialect, Limits limits);
+  // Without a version, it only checks the text, by OpenGL's rules.
+  Reply compile_glsl(const Target& glslang, const std::string& source,
+                     std::optional<Version> version, Limits limits,
+                     StageKind stage = StageKind::Compute);
   Reply execute(const Target& driver, const Case& test, Limits limits);
+  Reply execute_glsl(const Target& driver, const Case& shaped,
+                     const std::vector<std::string>& sources, Limits limits);
   // With -O and -Os spelled out as that optimizer's passes.
   Passes expand(const Target& optimizer, const Passes& passes);
 

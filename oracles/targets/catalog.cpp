@@ -9,16 +9,18 @@
 namespace spvhunt {
 namespace {
 
-constexpr Role all_roles[] = {Role::Validator, Role::Optimizer, Role::Cross, Role::Glslang,
-                              Role::UserTool,  Role::Reference, Role::Driver};
+constexpr Role all_roles[] = {Role::Validator, Role::Optimizer, Role::Cross,
+                              Role::Glslang,   Role::Lowering,  Role::UserTool,
+                              Role::Reference, Role::Driver,    Role::OpenGl};
 
-const std::map<std::string, Role, std::less<>>& fixed_names() {
-  static const std::map<std::string, Role, std::less<>> names = {{"val", Role::Validator},
-                                                                 {"opt", Role::Optimizer},
-                                                                 {"cross", Role::Cross},
-                                                                 {"glslang", Role::Glslang},
-                                                                 {"ref", Role::Reference}};
-  return names;
+// Of the names that no user's build can have.
+std::optional<Role> fixed_role(std::string_view name) {
+  static const std::map<std::string, Role, std::less<>> names = {
+      {"val", Role::Validator},   {"opt", Role::Optimizer},     {"cross", Role::Cross},
+      {"glslang", Role::Glslang}, {"lower-1d", Role::Lowering}, {"ref", Role::Reference}};
+  if (const auto found = names.find(name); found != names.end()) return found->second;
+  const std::string_view family = name.substr(0, name.find('-'));
+  return family == "gl" || family == "gles" ? std::optional(Role::OpenGl) : std::nullopt;
 }
 
 void check_user_name(const std::string& name, std::set<std::string>& taken) {
@@ -28,7 +30,7 @@ void check_user_name(const std::string& name, std::set<std::string>& taken) {
   if (name.empty() || !std::ranges::all_of(name, is_allowed))
     throw BadInput(
         fmt::format("\"{}\" cannot name a target: use letters, digits, -, _ and .", name));
-  if (fixed_names().contains(name) || !taken.insert(name).second)
+  if (fixed_role(name) || !taken.insert(name).second)
     throw BadInput(fmt::format("the target name \"{}\" is taken", name));
 }
 
@@ -48,8 +50,16 @@ bool is_spelled(const Target& target, std::string_view spelling) {
 
 std::string kind_of(const Target& target) {
   if (target.role == Role::Validator) return "check";
-  if (target.is_tool()) return "tool";
-  return target.is_executor() ? "executor" : "helper";
+  return target.is_tool() ? "tool" : "executor";
+}
+
+Environment variables_for(const Target& target, const TargetOptions& options) {
+  Environment given;
+  // A bare name sorts before its versions, which so have the last word.
+  for (const auto& [spelling, variables] : options.environments)
+    if (is_spelled(target, spelling))
+      for (const auto& [name, value] : variables) given[name] = value;
+  return given;
 }
 
 Catalog::Catalog(TargetOptions options) : options_(std::move(options)) {
@@ -70,17 +80,16 @@ Catalog::Catalog(TargetOptions options) : options_(std::move(options)) {
 }
 
 void Catalog::discover(Role role) {
-  std::vector<Target> targets =
-      role == Role::Driver ? discover_drivers(options_) : discover_tools(role, options_);
+  std::vector<Target> targets = role == Role::Driver   ? discover_drivers(options_)
+                                : role == Role::OpenGl ? discover_gl_drivers(options_)
+                                                       : discover_tools(role, options_);
   for (Target& target : targets) {
     if (target.rank.empty()) target.rank = version_parts(target.version);
     // The layer may be older than an extension, and would then object to it.
     for (const ExtensionFeature& each : extension_features)
       if (options_.validation_layer) target.device.features.erase(each.name);
-    // A bare name sorts before its versions, which so have the last word.
-    for (const auto& [spelling, variables] : options_.environments)
-      if (is_spelled(target, spelling))
-        for (const auto& [name, value] : variables) target.environment[name] = value;
+    for (const auto& [name, value] : variables_for(target, options_))
+      target.environment[name] = value;
   }
   // Stable, so that of two builds of one version the user's stays.
   std::ranges::stable_sort(targets, [](const Target& a, const Target& b) {
@@ -110,12 +119,10 @@ std::vector<const Target*> Catalog::all() {
 
 const Target* Catalog::lookup(std::string_view spelling) {
   const std::string_view name = spelling.substr(0, spelling.find('@'));
-  const auto fixed = fixed_names().find(name);
+
   const bool is_tool =
       std::ranges::any_of(options_.tools, [&](const auto& tool) { return tool.first == name; });
-  const Role role = fixed != fixed_names().end() ? fixed->second
-                    : is_tool                    ? Role::UserTool
-                                                 : Role::Driver;
+  const Role role = fixed_role(name).value_or(is_tool ? Role::UserTool : Role::Driver);
   for (const Target* target : with_role(role))
     if (is_spelled(*target, spelling)) return target;
   return nullptr;

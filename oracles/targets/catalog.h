@@ -20,6 +20,9 @@ struct TargetOptions {
   bool repeats_gpu_hangs = false;
 };
 
+// Those that the user has given for it.
+Environment variables_for(const Target& target, const TargetOptions& options);
+
 // Probing takes time, so each kind of target is looked for when it is first asked for.
 class Catalog {
  public:
@@ -42,8 +45,9 @@ class Catalog {
   std::map<Role, std::deque<Target>> found_;
 };
 
-// The two halves of discovery. Each lists the user's own builds first.
+// The parts of discovery. Each lists the user's own builds first.
 std::vector<Target> discover_drivers(const TargetOptions& options);
+std::vector<Target> discover_gl_drivers(const TargetOptions& options);
 std::vector<Target> discover_tools(Role role, const TargetOptions& options);
 
 }  // namespace spvhunt

@@ -1,30 +1,17 @@
 #include <fmt/core.h>
 
-#include <cstdlib>
+#include <bit>
 #include <future>
 
 #include "oracles/targets/catalog.h"
+#include "oracles/targets/discover_files.h"
 #include "oracles/targets/installation.h"
 #include "spirv/support/errors.h"
 
 namespace spvhunt {
 namespace {
 
-std::string variable(const char* name, const std::string& otherwise = {}) {
-  const char* value = std::getenv(name);
-  return value != nullptr && *value != '\0' ? value : otherwise;
-}
-
-void add_manifests(const Path& place, std::vector<Path>& manifests) {
-  std::error_code unreadable;
-  std::set<Path> files;
-  if (std::filesystem::is_regular_file(place, unreadable)) files.insert(place);
-  for (const auto& entry : std::filesystem::directory_iterator(place, unreadable))
-    if (entry.path().extension() == ".json") files.insert(entry.path());
-  for (const Path& file : files)
-    if (!contains(manifests, std::filesystem::absolute(file)))
-      manifests.push_back(std::filesystem::absolute(file));
-}
+constexpr const char* width_variable = "LP_NATIVE_VECTOR_WIDTH";
 
 // Where the Vulkan loader would look, and where the current set and Chromium keep theirs.
 std::vector<Path> installed_manifests(const TargetOptions& options) {
@@ -45,23 +32,15 @@ std::vector<Path> installed_manifests(const TargetOptions& options) {
       places.push_back(base / "vulkan/icd.d");
     places.emplace_back("/usr/lib/chromium/vk_swiftshader_icd.json");
   }
-  std::vector<Path> manifests;
-  for (const Path& place : places) add_manifests(place, manifests);
-  return manifests;
+  return manifests_in(places);
 }
 
 Environment driver_environment(const Path& manifest) {
-  return {
-      {"VK_DRIVER_FILES", manifest},
-      {"VK_ICD_FILENAMES", manifest},
-      // Overlays and device choosers are not under test.
-      {"VK_LOADER_LAYERS_DISABLE", "~implicit~"},
-      {"NODEVICE_SELECT", "1"},
-      // Each case would leave a file in the user's caches.
-      {"MESA_SHADER_CACHE_DISABLE", "true"},
-      {"__GL_SHADER_DISK_CACHE", "0"},
-      {"AMD_VK_USE_PIPELINE_CACHE", "false"},
-  };
+  return without_shader_caches({{"VK_DRIVER_FILES", manifest},
+                                {"VK_ICD_FILENAMES", manifest},
+                                // Overlays and device choosers are not under test.
+                                {"VK_LOADER_LAYERS_DISABLE", "~implicit~"},
+                                {"NODEVICE_SELECT", "1"}});
 }
 
 // `name` is the user's, or empty for a manifest that we came upon.
@@ -90,6 +69,36 @@ std::vector<Target> probe(const std::string& name, const Path& manifest, const E
   return targets;
 }
 
+// lavapipe runs a subgroup in one vector of 32-bit lanes. Nothing else about the device depends on
+// the width, so the other two need no probe of their own.
+std::vector<Target> with_other_widths(const Target& lavapipe) {
+  std::vector<Target> targets{lavapipe};
+  const uint32_t lanes = lavapipe.device.limits.subgroup_sizes;
+  if (!std::has_single_bit(lanes)) return targets;
+  for (const uint32_t width : {128U, 256U, 512U}) {
+    if (width == 32 * lanes) continue;
+    Target& other = targets.emplace_back(lavapipe);
+    other.name += fmt::format("-{}", width);
+    other.settings[width_variable] = other.environment[width_variable] = std::to_string(width);
+    other.device.limits.subgroup_sizes = width / 32;
+  }
+  return targets;
+}
+
+// The user's variables may change what a device offers, but only its name tells which are meant.
+std::vector<Target> probe_installed(const Path& manifest, const TargetOptions& options) {
+  std::vector<Target> targets = probe("", manifest, {});
+  if (targets.size() == 1 && targets[0].name == "lavapipe") targets = with_other_widths(targets[0]);
+  for (Target& target : targets) {
+    Environment given = variables_for(target, options);
+    if (given.empty()) continue;
+    given.insert(target.settings.begin(), target.settings.end());
+    for (const Target& again : probe("", manifest, given))
+      if (again.device.index == target.device.index) target.device = again.device;
+  }
+  return targets;
+}
+
 }  // namespace
 
 std::vector<Target> discover_drivers(const TargetOptions& options) {
@@ -101,7 +110,7 @@ std::vector<Target> discover_drivers(const TargetOptions& options) {
                    extra != options.environments.end() ? extra->second : Environment()));
   }
   for (const Path& manifest : installed_manifests(options))
-    probes.push_back(std::async(std::launch::async, probe, std::string(), manifest, Environment()));
+    probes.push_back(std::async(std::launch::async, probe_installed, manifest, std::cref(options)));
   std::vector<Target> targets;
   for (auto& each : probes) std::ranges::move(each.get(), std::back_inserter(targets));
   return targets;

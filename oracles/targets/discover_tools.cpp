@@ -3,6 +3,7 @@
 #include <cstdlib>
 
 #include "oracles/targets/catalog.h"
+#include "oracles/targets/discover_files.h"
 #include "oracles/targets/installation.h"
 #include "oracles/targets/version_number.h"
 #include "oracles/tools/tools.h"
@@ -59,22 +60,17 @@ std::vector<Target> cross_libraries(const TargetOptions& options) {
   for (const auto& more : {built_in_prefixes(), system_prefixes()})
     prefixes.insert(prefixes.end(), more.begin(), more.end());
   std::vector<Target> targets;
-  for (const Path& prefix : prefixes)
-    for (const char* folder :
-         {"", "lib", "lib64", "lib/x86_64-linux-gnu", "lib/aarch64-linux-gnu"}) {
-      std::error_code missing;
-      const Path library =
-          std::filesystem::canonical(prefix / folder / "libspirv-cross-c-shared.so.0", missing);
-      if (missing) continue;
-      const std::string api = first_version_in(library.filename().string());
-      const std::string release = cross_release(prefix);
-      targets.push_back({.name = "cross",
-                         .role = Role::Cross,
-                         .version = release.empty() ? api : release,
-                         .path = library,
-                         .rank = version_parts(api)});
-      break;
-    }
+  for (const Path& prefix : prefixes) {
+    const Path library = library_in(prefix, "libspirv-cross-c-shared.so.0");
+    if (library.empty()) continue;
+    const std::string api = first_version_in(library.filename().string());
+    const std::string release = cross_release(prefix);
+    targets.push_back({.name = "cross",
+                       .role = Role::Cross,
+                       .version = release.empty() ? api : release,
+                       .path = library,
+                       .rank = version_parts(api)});
+  }
   return targets;
 }
 
@@ -89,6 +85,7 @@ std::vector<Target> discover_tools(Role role, const TargetOptions& options) {
     case Role::Glslang:
       return stock_commands("glslang", role, "glslangValidator", glslang_version(), options);
     case Role::Cross: return cross_libraries(options);
+    case Role::Lowering: return {{"lower-1d", role}};
     case Role::Reference: return {{"ref", role}};
     default: break;
   }

@@ -7,36 +7,48 @@
 
 namespace spvhunt {
 
-enum class Role : uint8_t { Validator, Optimizer, Cross, Glslang, UserTool, Reference, Driver };
+enum class Role : uint8_t {
+  Validator,
+  Optimizer,
+  Cross,
+  Glslang,
+  Lowering,
+  UserTool,
+  Reference,
+  Driver,  // of Vulkan
+  OpenGl,
+};
 
 struct Target {
   std::string name;
   Role role;
   std::string version;
-  // A driver's ICD manifest, SPIRV-Cross's library or a stock command; empty for what we link.
+  // A driver's manifest, SPIRV-Cross's library or a stock command; empty for what we link.
   Path path;
   std::string command;  // of a user's tool
   Environment environment;
   DeviceInfo device;
+  GlDriver gl;
+  // What tells this target from others of the same build, as variables that a reproducer needs.
+  Environment settings;
   // The name of a tool that this target runs inside itself.
   std::string embeds;
   // Orders the versions of one name.
   std::vector<uint64_t> rank;
   bool is_newest = false;
-  // A GPU that has hung or been lost gets no more work.
+  // A GPU that has hung or been lost gets no more work. The targets of one device share this.
   std::shared_ptr<std::atomic<bool>> retired = std::make_shared<std::atomic<bool>>(false);
 
-  bool is_executor() const { return role == Role::Reference || role == Role::Driver; }
-  bool is_tool() const {
-    return role == Role::Optimizer || role == Role::Cross || role == Role::UserTool;
-  }
+  bool is_driver() const { return role == Role::Driver || role == Role::OpenGl; }
+  bool is_executor() const { return role == Role::Reference || is_driver(); }
+  bool is_tool() const { return role != Role::Validator && !is_executor(); }
   // "lavapipe@22.3.6", which no other installed target shares.
   std::string full_name() const { return version.empty() ? name : name + "@" + version; }
   // The shortest way to say it today: the bare name for the newest.
   std::string label() const { return is_newest ? name : full_name(); }
 };
 
-// "check", "tool", "executor" or "helper".
+// "check", "tool" or "executor".
 std::string kind_of(const Target& target);
 
 }  // namespace spvhunt

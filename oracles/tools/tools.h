@@ -7,7 +7,9 @@ namespace spvhunt {
 
 Reply run_tool(const Validate& job);
 Reply run_tool(const Optimize& job);
+Reply run_tool(const Lower1d& job);
 Reply run_tool(const CrossCompile& job);
+Reply run_tool(const CrossCompileForGl& job);
 Reply run_tool(const CompileGlsl& job);
 Reply run_tool(const RunCommand& job);
 
@@ -17,6 +19,9 @@ std::string glslang_version();
 
 // The oldest Vulkan environment that we run the version in, as the stock commands spell it.
 std::string vulkan_environment(Version version);
+
+// As glslang wants its files named: "vert", "comp".
+std::string glsl_extension(StageKind stage);
 
 // One word for the shell, whatever the text holds.
 std::string shell_quoted(std::string_view text);

@@ -9,11 +9,32 @@
 
 namespace spvhunt {
 
+// The GLSL that an OpenGL or OpenGL ES context takes.
+struct GlDialect {
+  uint32_t version = 0;  // as in #version
+  bool is_es = false;
+};
+// One kind of context on one device of the EGL vendor that the worker's environment names.
+struct GlDriver {
+  std::string library;  // the vendor's, where the dynamic linker would not find it
+  uint32_t device = 0;
+  GlDialect dialect;
+};
+
 struct ListDevices {};
+struct ListGlDevices {
+  std::string library;
+};
 struct Execute {
   uint32_t device = 0;
   bool validation_layer = false;
   Case test;
+};
+// The case is one that shape_for_gl() has made, and needs no modules.
+struct ExecuteGlsl {
+  GlDriver driver;
+  Case test;
+  std::vector<std::string> sources;  // by pipeline
 };
 struct Validate {
   Words module;
@@ -23,14 +44,26 @@ struct Optimize {
   Words module;
   std::vector<std::string> passes;
 };
+struct Lower1d {
+  Words module;
+};
 struct CrossCompile {
   std::string library;
   Words module;
   std::string entry;
+  StageKind stage = StageKind::Compute;
+};
+struct CrossCompileForGl {
+  std::string library;
+  Words module;
+  Pipeline pipeline;
+  GlDialect dialect;
 };
 struct CompileGlsl {
   std::string source;
-  Version version = Version::V1_3;
+  // Without one, the text is only checked, by OpenGL's rules.
+  std::optional<Version> version = Version::V1_3;
+  StageKind stage = StageKind::Compute;
 };
 // A shell command. {in} stands for a file that holds `input`, and {out} for one that it writes.
 struct RunCommand {
@@ -39,8 +72,8 @@ struct RunCommand {
   std::string folder;
   std::string input_name;
 };
-using Request =
-    std::variant<ListDevices, Execute, Validate, Optimize, CrossCompile, CompileGlsl, RunCommand>;
+using Request = std::variant<ListDevices, ListGlDevices, Execute, ExecuteGlsl, Validate, Optimize,
+                             Lower1d, CrossCompile, CrossCompileForGl, CompileGlsl, RunCommand>;
 
 struct StackFrame {
   std::string library;  // its file name; empty for code made at run time
@@ -55,6 +88,27 @@ struct Finished {
 };
 struct Devices {
   std::vector<DeviceInfo> list;
+};
+struct GlDevice {
+  GlDriver driver;
+  DeviceInfo info;
+};
+struct GlDevices {
+  std::vector<GlDevice> list;
+};
+// OpenGL numbers each kind of binding point by itself.
+enum class GlUnitKind : uint8_t { StorageBuffer, UniformBuffer, Texture, Image };
+// Consecutive binding points, and the descriptors that they stand for.
+struct GlUnits {
+  GlUnitKind kind = GlUnitKind::StorageBuffer;
+  std::optional<Slot> slot;     // nothing for the push constants
+  std::optional<Slot> sampler;  // a separate one, which the texture is combined with
+  uint32_t count = 1;
+  uint32_t first = 0;
+};
+struct GlProgram {
+  std::string source;
+  std::vector<GlUnits> units;
 };
 struct Unsupported {
   std::string reason;
@@ -79,7 +133,8 @@ struct Fault {
   std::string message;
   bool is_users = false;
 };
-using Reply = std::variant<Finished, Devices, Unsupported, Refused, Crashed, TimedOut, Fault>;
+using Reply = std::variant<Finished, Devices, GlDevices, GlProgram, Unsupported, Refused, Crashed,
+                           TimedOut, Fault>;
 
 using Seconds = std::chrono::duration<double>;
 

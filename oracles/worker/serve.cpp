@@ -4,6 +4,7 @@
 #include <csignal>
 #include <thread>
 
+#include "oracles/gl/executor.h"
 #include "oracles/tools/tools.h"
 #include "oracles/vulkan/executor.h"
 #include "oracles/worker/usage.h"
@@ -28,6 +29,8 @@ Reply answer(const Request& request, VulkanExecutor& vulkan) {
   return std::visit(Overloaded{
                         [&](const ListDevices&) -> Reply { return list_devices(); },
                         [&](const Execute& job) { return vulkan.run(job); },
+                        [](const ListGlDevices& job) -> Reply { return list_gl_devices(job); },
+                        [](const ExecuteGlsl& job) { return run_on_gl(job); },
                         [](const auto& job) { return run_tool(job); },
                     },
                     request);

@@ -155,8 +155,8 @@ TEST(Routes, EachWayOfFailingGetsItsVerdict) {
 
 TEST(Routes, BadSpellingsAreRefused) {
   Catalog catalog;
-  for (const char* spelling :
-       {"", "opt", "opt+", "ref+opt", "ref+ref", "nowhere", "opt@1999+ref", "glslang+ref"})
+  for (const char* spelling : {"", "opt", "opt+", "ref+opt", "ref+ref", "nowhere", "opt@1999+ref",
+                               "gl", "opt+gles", "cross+gl+ref"})
     EXPECT_THROW(parse_route(spelling, catalog), BadInput) << spelling;
   EXPECT_EQ(catalog.lookup("lavapipe@2"), nullptr);
   EXPECT_EQ(catalog.find("lavapipe@22").version.substr(0, 3), "22.");
