@@ -15,7 +15,12 @@ void separate_omissions(Finding& finding) {
     if (shape.size() != 1 || !shape[0].starts_with(prefix)) return false;
     const std::string trait = shape[0].substr(prefix.size());
     const size_t space = trait.find(' ');
-    finding.omissions.push_back({trait.substr(0, space), {trait.substr(space + 1)}});
+    const size_t from = trait.find(" from ");
+    Trigger& omission = finding.omissions.emplace_back(trait.substr(0, space));
+    for (const std::string& condition :
+         {"gives" + trait.substr(space, from - space), "takes" + trait.substr(trait.rfind(' '))})
+      if (!condition.ends_with("u32") && !condition.ends_with("bool"))
+        omission.conditions.push_back(condition);
     return true;
   });
 }

@@ -1,26 +1,41 @@
 #include "harness/campaign/steering_plan.h"
 
 #include "generators/core/choices.h"
+#include "harness/reducer/subject.h"
 #include "harness/steering/omission.h"
+#include "harness/steering/shape.h"
 #include "harness/steering/steer.h"
+#include "oracles/routes/legality.h"
 
 namespace spvhunt {
 namespace {
 
 constexpr uint32_t trial_percent = 2;
 
-bool has_avoided_shape(const Case& test, const Route& route, std::span<const Shape> avoided,
-                       Toolbox& toolbox) {
-  if (avoided.empty()) return false;
+// A shape that names a pass is kept away by leaving that pass out, where the route lets us.
+// Nothing when the case has to be left off the route.
+std::optional<Passes> passes_that_avoid(const Case& test, const Route& route,
+                                        std::span<const Shape> avoided, Toolbox& toolbox) {
+  if (avoided.empty()) return test.opt_passes;
   // What runs the optimizer inside itself has its usual passes.
-  Passes passes;
+  Passes fixed;
+  Passes own;
   for (const Target* stage : route.stages)
     if (stage->role == Role::Optimizer)
-      passes = toolbox.expand(*stage, test.opt_passes);
+      own = toolbox.expand(*stage, test.opt_passes);
     else if (!stage->embeds.empty())
-      passes = expand_linked_recipe("-O");
-  const Shape shape = shape_of(test, passes);
-  return std::ranges::any_of(avoided, [&](const Shape& part) { return has_all_of(shape, part); });
+      fixed = expand_linked_recipe("-O");
+  const auto is_avoided = [&](const Shape& shape) {
+    return std::ranges::any_of(avoided, [&](const Shape& part) { return has_all_of(shape, part); });
+  };
+  if (is_avoided(shape_of(test, fixed))) return std::nullopt;
+  if (own.empty()) return test.opt_passes;
+  const Shape shape = shape_of(test, own);
+  if (!is_avoided(shape)) return test.opt_passes;
+  for (const Shape& part : avoided)
+    if (has_all_of(shape, part))
+      std::erase_if(own, [&](const std::string& pass) { return contains(part, pass); });
+  return !own.empty() && meets_preconditions(own) ? std::optional(own) : std::nullopt;
 }
 
 }  // namespace
@@ -37,17 +52,26 @@ SteeredCase steer_for_route(const Case& test, uint64_t seed, const Route& route,
   std::vector<Shape> avoided;
   for (const KnownFinding& each : known)
     std::ranges::copy(each->avoided_shapes, std::back_inserter(avoided));
-  if (has_avoided_shape(test, route, avoided, toolbox)) return {.is_avoided = true};
-  std::optional<Case> trimmed = with_omissions(test, avoided);
+  std::vector<Trigger> triggers = triggers_of(known);
+  std::optional<Case> trimmed = with_omissions(test, triggers);
+  const std::optional<Passes> passes =
+      passes_that_avoid(trimmed ? *trimmed : test, route, avoided, toolbox);
+  if (!passes) return {.is_avoided = true};
   if (trimmed) {
     // A constant may be more than the code after it was made to take.
-    result.trimmed_outcome = interpret(*trimmed);
+    if (why_illegal(*trimmed, toolbox)) return {.is_avoided = true};
+    result.trimmed_outcome = interpret(*trimmed, {.step_budget = short_step_budget});
     if (result.trimmed_outcome->status != Status::Defined ||
         result.trimmed_outcome->stored_poison())
       return {.is_avoided = true};
   }
-  result.rewritten = steer(trimmed ? *trimmed : test, triggers_of(known));
+  std::erase_if(triggers, is_omission);
+  result.rewritten = steer(trimmed ? *trimmed : test, triggers);
   if (!result.rewritten) result.rewritten = std::move(trimmed);
+  if (*passes != test.opt_passes) {
+    if (!result.rewritten) result.rewritten = test;
+    result.rewritten->opt_passes = *passes;
+  }
   if (!result.rewritten) return result;
   std::string& note = result.rewritten->history.emplace_back("steered round");
   for (const KnownFinding& each : known) note += " " + each->id;

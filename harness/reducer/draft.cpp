@@ -1,5 +1,7 @@
 #include "harness/reducer/draft.h"
 
+#include "spirv/module/operands.h"
+
 namespace spvhunt {
 namespace {
 
@@ -70,6 +72,28 @@ Value Draft::input_scalar(Code& code, Type type, uint64_t bits) {
     return code.convert(low, type, Signedness::Signed);
   return code.bitcast(
       type, code.construct(assembler.vector(assembler.u32(), 2), {low, load(bits >> 32)}));
+}
+
+void Draft::remove_with_users(std::span<const size_t> positions) {
+  std::set<size_t> removed;
+  std::set<Id> gone;
+  const auto remove = [&](size_t position) {
+    removed.insert(position);
+    editor.remove(position);
+    const Value value = editor.value(editor.at(position).result);
+    if (value.type && !is_data(value.type)) gone.insert(value.id);
+  };
+  std::ranges::for_each(positions, remove);
+  // A phi may come before what it uses.
+  for (size_t known = 0; known != gone.size();) {
+    known = gone.size();
+    for (size_t i = editor.outline().code_start();
+         i < editor.outline().module().instructions.size(); ++i)
+      if (!removed.contains(i) && !is_terminator(editor.at(i).op))
+        for_each_id(editor.at(i), [&](Id id) {
+          if (gone.contains(id)) remove(i);
+        });
+  }
 }
 
 Value Draft::as_input(Code& code, Id id) {

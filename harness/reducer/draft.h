@@ -36,6 +36,9 @@ class Draft {
   // For changes at module scope, once the editor is done.
   void afterwards(std::function<void(Module&)> change) { later_.push_back(std::move(change)); }
 
+  // No constant can stand in for a pointer or an image, so what uses one goes with it.
+  void remove_with_users(std::span<const size_t> positions);
+
   // What the id first held, read from new words of an input buffer.
   Value as_input(Code& code, Id id);
   // Room for `count` new words in an output buffer; gives the first one's index.

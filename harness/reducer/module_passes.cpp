@@ -1,6 +1,7 @@
 // What a module has besides its computation: other entry points, specialization and remarks.
 
 #include "harness/reducer/passes.h"
+#include "harness/steering/rewrites.h"
 
 namespace spvhunt {
 namespace {
@@ -52,34 +53,26 @@ Edits no_remarks(const View& view) {
   return edits;
 }
 
-// Each scalar becomes the plain constant that it turned out to be, and each composite a plain one.
+// Each becomes the plain constant that it turned out to be.
 Edits less_specialization(const View& view) {
   Edits edits;
   for (const Instruction& each : std::span(view.all).first(view.outline.code_start())) {
     const SeenValue* seen = view.seen(each.result);
-    if (each.op < Op::OpSpecConstantTrue || each.op > Op::OpSpecConstantOp || seen == nullptr)
-      continue;
-    const Type type = view.types[each.type];
-    Instruction plain = each;
-    plain.op = Op::OpConstantComposite;
-    if (each.op != Op::OpSpecConstantComposite) {
-      plain.operands.clear();
-      plain.op = type->is_scalar() ? Op::OpConstant : Op::OpConstantNull;
-    }
-    if (type->kind == TypeKind::Bool)
-      plain.op = seen->first[0] != 0 ? Op::OpConstantTrue : Op::OpConstantFalse;
-    if (plain.op == Op::OpConstant) append_literal(plain.operands, type, seen->first[0]);
-    edits.emplace_back([=](Draft& draft) {
-      draft.afterwards([=](Module& module) {
-        std::erase_if(module.instructions, [&](const Instruction& other) {
-          return other.op == Op::OpDecorate && other.operands[0] == plain.result &&
-                 other.operands[1] == word(spv::Decoration::SpecId);
+    if (!is_specialization(each.op) || seen == nullptr) continue;
+    if (each.op == Op::OpSpecConstantComposite)
+      edits.emplace_back([id = each.result](Draft& draft) {
+        draft.afterwards([=](Module& module) {
+          std::ranges::find(module.instructions, id, &Instruction::result)->op =
+              Op::OpConstantComposite;
         });
-        std::ranges::replace_if(
-            module.instructions,
-            [&](const Instruction& other) { return other.result == plain.result; }, plain);
       });
-    });
+    else if (is_data(view.types[each.type]))
+      edits.emplace_back([each, leaves = seen->first](Draft& draft) {
+        draft.afterwards([=](Module& module) {
+          const TypeTable types(module);
+          freeze(module, each.result, types[each.type], leaves);
+        });
+      });
   }
   return edits;
 }

@@ -66,6 +66,7 @@ Edits inline_calls(const View& view);
 
 // Declarations.
 Edits plainer_types(const View& view);
+Edits fewer_members(const View& view);
 Edits fewer_trimmings(const View& view);
 Edits fewer_entry_points(const View& view);
 Edits no_remarks(const View& view);

@@ -60,6 +60,7 @@ constexpr Pass polish[] = {
     {fewer_entry_points},
     {less_specialization},
     {plainer_types, Use::OneOf},
+    {fewer_members, Use::OneOf},
     {fewer_trimmings},
     {simpler_constants},
     {simpler_inputs, Use::Together, true},
@@ -92,11 +93,6 @@ class Reducer {
   }
 
  private:
-  static Subject recorded(Case test, std::vector<Difference> wrong) {
-    Outcome outcome = interpret(test, {.record = true});
-    return {std::move(test), std::move(outcome), std::move(wrong)};
-  }
-
   void search() {
     run_each(opening, 4);
     look_inside();
@@ -201,7 +197,9 @@ class Reducer {
   bool run_pass(const Pass& pass, uint32_t shader, size_t pieces) {
     Edits edits;
     const auto propose = [&] {
-      edits = shader < best_.test.shaders.size() ? pass.propose(View(best_, shader)) : Edits();
+      const bool is_late = options_.enough_time && Clock::now() - started_ > *options_.enough_time;
+      edits = shader < best_.test.shaders.size() && !is_late ? pass.propose(View(best_, shader))
+                                                             : Edits();
       return edits.size();
     };
     if (pass.use == Use::Together)
@@ -249,6 +247,7 @@ class Reducer {
   bool must_be_defined_;
   bool allows_poison_;
   uint64_t step_budget_;
+  Clock::time_point started_ = Clock::now();
   std::mutex mutex_;
   std::set<uint64_t> tried_;
   std::atomic<uint64_t> tests_ = 0;

@@ -17,6 +17,8 @@ struct ReduceOptions {
   const Target* optimizer = nullptr;
   // Set when the test sees only the module, so buffers and dispatches have to stay as they are.
   bool module_only = false;
+  // After this, the best case so far is taken for the result.
+  std::optional<Seconds> enough_time;
   // Called with each smaller case.
   std::function<void(const Case&)> on_progress;
 };

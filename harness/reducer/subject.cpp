@@ -24,6 +24,7 @@ uint64_t weight_of(const Module& module) {
     in_code |= each.op == Op::OpFunction;
     weight += (in_code ? 200 + weight_of(types[each.type]) : 40) + each.operands.size();
     if (each.op == Op::OpConstant) weight += weight_of_bits(literal_value(each));
+    if (is_specialization(each.op)) weight += 200;
     if (each.op == Op::OpVariable && each.operands.size() > 1) weight += 100;
     if (drop_hint(each)) weight += 10;
   }
@@ -47,6 +48,11 @@ std::vector<Writer> Subject::wrong_writers() const {
     return !seen.emplace(each.shader, each.position).second;
   });
   return writers;
+}
+
+Subject recorded(Case test, std::vector<Difference> wrong, uint64_t step_budget) {
+  Outcome outcome = interpret(test, {.step_budget = step_budget, .record = true});
+  return {std::move(test), std::move(outcome), std::move(wrong)};
 }
 
 uint64_t weight_of(const Case& test) {

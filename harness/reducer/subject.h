@@ -14,6 +14,12 @@ struct Subject {
   std::vector<Writer> wrong_writers() const;
 };
 
+// Enough for any generated case, and soon spent by one that an edit has made endless.
+constexpr uint64_t short_step_budget = 50'000'000;
+
+Subject recorded(Case test, std::vector<Difference> wrong = {},
+                 uint64_t step_budget = RunOptions().step_budget);
+
 // Smaller is simpler. Every step of a reduction lowers it, so a reduction ends.
 uint64_t weight_of(const Case& test);
 

@@ -101,6 +101,13 @@ Edits one_wrong_store(const View& view) {
 // A crash or a refusal may need a value and no output, which takes nine declarations.
 Edits values_without_outputs(const View& view) {
   Edits edits;
+  // Or it may need only a declaration, which then has to outlive its last use.
+  if (view.subject.wrong.empty())
+    edits.emplace_back([effects = fewer_effects(view)](Draft& draft) {
+      for (const Edit& each : effects) each(draft);
+      for (size_t i = 0; i < draft.editor.outline().code_start(); ++i)
+        draft.pinned[draft.editor.at(i).result] = draft.editor.at(i).result != 0;
+    });
   for (size_t i = view.outline.code_start(); i < view.all.size() && view.subject.wrong.empty();
        ++i) {
     if (view.all[i].op != Op::OpStore || stored_buffer(view, view.all[i]) == nullptr) continue;

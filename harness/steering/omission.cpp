@@ -1,70 +1,80 @@
 #include "harness/steering/omission.h"
 
-#include <fmt/core.h>
-
-#include "harness/steering/rewrites.h"
-#include "spirv/semantics/floats/format.h"
-#include "spirv/semantics/operation.h"
+#include "harness/reducer/draft.h"
 
 namespace spvhunt {
 namespace {
 
-// Such as "instruction OpFAdd f64 from f64". Empty for one that only moves data or has another
-// form.
-std::string trait_at(const Editor& editor, size_t position) {
-  const Instruction& instruction = editor.at(position);
-  const InstructionSpec* spec = find_spec(instruction.op);
-  const Opcode opcode = editor.outline().opcode_of(instruction);
-  const bool computes =
-      spec != nullptr &&
-      (spec->family == "Arithmetic" || spec->family == "Conversion" ||
-       spec->family == "Relational_and_Logical" || instruction.op == Op::OpExtInst);
-  if (!computes || instruction.op == Op::OpSelect || instruction.op == Op::OpBitcast ||
-      find_operation(opcode) != nullptr)
-    return "";
-  const Type result = editor.value(instruction.result).type;
-  const Values operands = value_operands(editor, position);
-  if (!is_data(result) || operands.empty()) return "";
-  return fmt::format("instruction {} {} from {}", name_of(opcode), short_name(result->scalar()),
-                     short_name(operands[0].type->scalar()));
+bool can_be_left_out(const Outline& outline, size_t position) {
+  const Instruction& each = outline.module().instructions[position];
+  return outline.block_at(position) != nullptr && each.op != Op::OpLabel &&
+         !is_terminator(each.op) && !is_merge(each.op) && !outline.is_remark(each);
 }
 
-Value stand_in(Assembler& assembler, Type type) {
-  if (type->width == 0) return assembler.null(type);
-  return assembler.constant(type, type->is_float() ? encode_float(1, type->width) : 1);
+std::vector<size_t> matches_in(const Case& test, uint32_t shader,
+                               std::span<const Trigger> triggers) {
+  const TraitReader reader(test, shader);
+  const Outline& outline = reader.outline();
+  std::vector<size_t> positions;
+  for (size_t i = outline.code_start(); i < outline.module().instructions.size(); ++i) {
+    const std::string opcode = opcode_at(outline, i);
+    if (std::ranges::any_of(triggers, [&](const Trigger& each) {
+          return is_omission(each) && each.opcode == opcode && can_be_left_out(outline, i) &&
+                 has_all_of(reader.all_at(i), each.conditions);
+        }))
+      positions.push_back(i);
+  }
+  return positions;
 }
 
 }  // namespace
 
-std::optional<Shape> omission_for(const Case& reduced) {
-  const Editor reader(reduced.shaders[0].module);
-  const std::vector<FunctionRange>& functions = reader.outline().functions();
-  if (reduced.shaders.size() != 1 || functions.size() != 1 || functions[0].blocks.size() != 1)
-    return std::nullopt;
-  for (size_t i = functions[0].first; i < functions[0].last; ++i)
-    if (std::string trait = trait_at(reader, i); !trait.empty()) return Shape{std::move(trait)};
-  return std::nullopt;
+std::optional<Trigger> omission_at(const TraitReader& reader, size_t position) {
+  if (!can_be_left_out(reader.outline(), position)) return std::nullopt;
+  return Trigger{opcode_at(reader.outline(), position), reader.all_at(position)};
 }
 
-std::optional<Case> with_omissions(const Case& test, std::span<const Shape> shapes) {
-  if (std::ranges::none_of(shapes,
-                           [](const Shape& each) { return each[0].starts_with("instruction "); }))
-    return std::nullopt;
-  Editor editor(test.shaders[0].module);
-  bool found = false;
-  for (size_t i = editor.outline().code_start(); i < test.shaders[0].module.instructions.size();
-       ++i) {
-    std::string trait = trait_at(editor, i);
-    if (trait.empty() || !contains(shapes, Shape{std::move(trait)})) continue;
-    found = true;
-    editor.recompute(i, [&](Code& code) {
-      return stand_in(code.assembler(), editor.value(editor.at(i).result).type);
-    });
+std::vector<Trigger> omissions_in(const Case& reduced) {
+  std::vector<Trigger> telling;
+  std::vector<Trigger> others;
+  for (uint32_t shader = 0; shader < reduced.shaders.size(); ++shader) {
+    const TraitReader reader(reduced, shader);
+    const Instructions& all = reduced.shaders[shader].module.instructions;
+    // Of instructions that a bug needs together, the last is where they meet.
+    for (size_t i = all.size(); i-- > reader.outline().code_start();) {
+      const std::optional<Trigger> omission = omission_at(reader, i);
+      const bool moves_data =
+          is_plumbing(all[i].op) || all[i].op == Op::OpLoad || all[i].op == Op::OpVariable;
+      std::vector<Trigger>& list = moves_data ? others : telling;
+      const bool is_in_every_case =
+          moves_data && omission && omission->conditions.empty() && all[i].op != Op::OpUConvert;
+      if (omission && !is_in_every_case && !contains(list, *omission)) list.push_back(*omission);
+    }
   }
-  if (!found) return std::nullopt;
-  Case changed = test;
-  changed.shaders[0].module = std::move(editor).finish();
-  return changed;
+  telling.insert(telling.end(), others.begin(), others.end());
+  return telling;
+}
+
+bool has_match(const Case& test, const Trigger& omission) {
+  for (uint32_t shader = 0; shader < test.shaders.size(); ++shader)
+    if (!matches_in(test, shader, {&omission, 1}).empty()) return true;
+  return false;
+}
+
+std::optional<Case> with_omissions(const Case& test, std::span<const Trigger> triggers) {
+  if (std::ranges::none_of(triggers, is_omission)) return std::nullopt;
+  std::optional<Case> trimmed;
+  for (uint32_t shader = 0; shader < test.shaders.size(); ++shader) {
+    const Case& current = trimmed ? *trimmed : test;
+    if (shader >= current.shaders.size()) break;
+    const std::vector<size_t> positions = matches_in(current, shader, triggers);
+    if (positions.empty()) continue;
+    const Subject subject = recorded(current, {}, short_step_budget);
+    Draft draft(subject, shader);
+    draft.remove_with_users(positions);
+    trimmed = std::move(draft).finish();
+  }
+  return trimmed;
 }
 
 }  // namespace spvhunt

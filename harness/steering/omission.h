@@ -2,15 +2,23 @@
 // results, but keeps far more of the language under test than to leave out the case.
 #pragma once
 
-#include "harness/steering/shape.h"
+#include "corpus/store/finding.h"
+#include "harness/steering/traits.h"
 
 namespace spvhunt {
 
-// A shape of one trait, which names the first such instruction with its types. Nothing when the
-// reduced case has none, or has control flow that could as well be the cause.
-std::optional<Shape> omission_for(const Case& reduced);
+// An omission is an opcode with traits, and has no rewrite.
+inline bool is_omission(const Trigger& trigger) { return trigger.rewrite.empty(); }
 
-// With a constant in place of each instruction that one of the shapes names; nothing if none does.
-std::optional<Case> with_omissions(const Case& test, std::span<const Shape> shapes);
+// The one that names just such instructions. Nothing for control flow and the like.
+std::optional<Trigger> omission_at(const TraitReader& reader, size_t position);
+// One for each kind of instruction in a reduced case, those that say most first.
+std::vector<Trigger> omissions_in(const Case& reduced);
+
+bool has_match(const Case& test, const Trigger& omission);
+
+// Each instruction that an omission among the triggers names gives way to the value that it first
+// had, and what only it needed goes too. Nothing if there is none. The result may be undefined.
+std::optional<Case> with_omissions(const Case& test, std::span<const Trigger> triggers);
 
 }  // namespace spvhunt

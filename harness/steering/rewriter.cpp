@@ -1,3 +1,4 @@
+#include "harness/reducer/subject.h"
 #include "harness/steering/rewrites.h"
 #include "spirv/module/operands.h"
 #include "spirv/semantics/floats/format.h"
@@ -99,6 +100,9 @@ Value Rewriter::hide(Code& code, size_t position, Value value) {
 
 Case Rewriter::finish() && {
   Case result = test_;
+  const TypeTable types(frozen_.empty() ? Module() : outline().module());
+  std::vector<Type> frozen_types;
+  for (const Id id : frozen_) frozen_types.push_back(types[outline().type_id_of(id)]);
   result.shaders[shader_].module = std::move(editor_).finish();
   Instructions& all = result.shaders[shader_].module.instructions;
   for (const auto& [global, constant] : initializers_) {
@@ -111,6 +115,14 @@ Case Rewriter::finish() && {
                           [](const Instruction& each) { return each.op != Op::OpExtInst; });
   }
   std::erase_if(all, [&](const Instruction& each) { return contains(dropped_, each.op); });
+  if (!frozen_.empty()) {
+    const Outcome seen = interpret(test_, {.step_budget = short_step_budget, .record = true});
+    const auto& values = seen.traces[shader_].values;
+    for (size_t i = 0; i < frozen_.size(); ++i)
+      if (const auto found = values.find(frozen_[i]); found != values.end())
+        spvhunt::freeze(result.shaders[shader_].module, frozen_[i], frozen_types[i],
+                        found->second.first);
+  }
   if (zero_buffer_.id != 0)
     add_buffer(result, shader_, zero_slot_, DescriptorKind::Uniform, {"zero", Bytes(16)});
   return result;
@@ -119,8 +131,9 @@ Case Rewriter::finish() && {
 const std::vector<Rewrite>& all_rewrites() {
   static const std::vector<Rewrite> all = [] {
     std::vector<Rewrite> rewrites = flow_rewrites();
-    for (const auto family : {loop_rewrites, value_rewrites})
+    for (const auto family : {loop_rewrites, null_rewrites, value_rewrites})
       std::ranges::move(family(), std::back_inserter(rewrites));
+    rewrites.push_back(freezing());
     return rewrites;
   }();
   return all;

@@ -18,6 +18,7 @@ class Rewriter {
   Rewriter(const Case& test, uint32_t shader, std::set<Id>& hidden,
            const std::set<std::string>& shunned);
 
+  const Case& test() const { return test_; }
   Editor& editor() { return editor_; }
   const Outline& outline() const { return editor_.outline(); }
   const Foldability& foldability();
@@ -31,6 +32,7 @@ class Rewriter {
   Value zero(const FunctionRange& function, Type type);
   void replace_operand(size_t position, Id old, Id with);
   void set_initializer(Id global, Id constant) { initializers_[global] = constant; }
+  void freeze(Id constant) { frozen_.push_back(constant); }
   Type result_type(size_t position) const {
     return editor_.value(editor_.at(position).result).type;
   }
@@ -53,6 +55,7 @@ class Rewriter {
   std::optional<std::map<Id, std::vector<Id>>> loops_;
   std::map<Id, Id> initializers_;
   std::vector<Op> dropped_;
+  std::vector<Id> frozen_;
   Pointer zero_buffer_;
   Slot zero_slot_;
   std::map<std::pair<Id, Id>, Value> zeros_;  // by function and type
@@ -60,13 +63,17 @@ class Rewriter {
 
 using Condition = std::optional<std::string>;
 
-// All but the first take away something odd, which a reduced case has only because its bug needs
-// it.
+// All but the first two take away something odd, which a reduced case has only because its bug
+// needs it.
 enum class Reach : uint8_t {
   // One trait of an instruction among others.
   Trait,
+  // Of the result; it is tried only for a value that goes wrong whatever uses it.
+  Result,
   // A cause by itself, on that opcode.
   OwnOpcode,
+  // Likewise, for what stands before the functions.
+  Declaration,
   // A cause by itself, whichever instruction has it.
   AnyOpcode,
   // Likewise; and it changes other instructions too, so no other rewrite may run beside it.
@@ -82,11 +89,32 @@ struct Rewrite {
   Reach reach = Reach::Trait;
 };
 
+// A rewrite is for declarations or for code.
+inline bool suits(const Rewrite& rewrite, const Outline& outline, size_t position) {
+  return (rewrite.reach == Reach::Declaration) == (position < outline.code_start());
+}
+
 // The gentlest first: those that keep the opcode and its types.
 const std::vector<Rewrite>& all_rewrites();
 std::vector<Rewrite> flow_rewrites();
 std::vector<Rewrite> loop_rewrites();
 std::vector<Rewrite> value_rewrites();
+std::vector<Rewrite> null_rewrites();
+Rewrite freezing();
+
+constexpr std::string_view other_opcodes = "use other opcodes";
+constexpr std::string_view hide_result = "hide the result";
+
+// Where in the instruction's words the operand is, counting those that could be hidden.
+std::optional<size_t> hideable(Rewriter& r, size_t position, size_t number);
+
+inline bool is_specialization(Op op) {
+  return op >= Op::OpSpecConstantTrue && op <= Op::OpSpecConstantOp;
+}
+// Of scalars alone, few of them, and with no length that specialization could change.
+bool has_fixed_shape(const Outline& outline, Type type);
+// Declares the id as a plain constant instead.
+void freeze(Module& module, Id id, Type type, const std::vector<uint64_t>& leaves);
 
 // Vulkan keeps types with a layout out of local variables.
 inline bool fits_variable(Type type) {

@@ -5,8 +5,6 @@
 namespace spvhunt {
 namespace {
 
-using Traits = std::set<std::string>;
-
 // Every case has these.
 bool is_commonplace(Op op) {
   constexpr Op common[] = {Op::OpFunction, Op::OpFunctionEnd, Op::OpLabel,  Op::OpReturn,
@@ -15,7 +13,8 @@ bool is_commonplace(Op op) {
   return contains(common, op);
 }
 
-void add_flow(const Outline& outline, const FunctionRange& function, Traits& traits) {
+void add_flow(const Outline& outline, const FunctionRange& function,
+              std::set<std::string>& traits) {
   const Instructions& all = outline.module().instructions;
   const Flow flow(outline, function);
   size_t returns = 0;
@@ -54,7 +53,7 @@ void add_flow(const Outline& outline, const FunctionRange& function, Traits& tra
 }  // namespace
 
 Shape shape_of(const Case& test, const std::vector<std::string>& passes) {
-  Traits traits(passes.begin(), passes.end());
+  std::set<std::string> traits(passes.begin(), passes.end());
   for (const Shader& shader : test.shaders) {
     const Outline outline(shader.module);
     std::set<std::pair<Op, GLSLstd450>> seen;

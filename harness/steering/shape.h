@@ -2,18 +2,15 @@
 // cases that have all that the bug's reduced case has.
 #pragma once
 
-#include "spirv/case/case.h"
+#include "harness/steering/traits.h"
 
 namespace spvhunt {
 
-// Sorted.
-using Shape = std::vector<std::string>;
+using Shape = Traits;
 
 // `passes` are those that the optimizer would run, spelled out; empty on a route without it.
 Shape shape_of(const Case& test, const std::vector<std::string>& passes);
 
-inline bool has_all_of(const Shape& whole, const Shape& part) {
-  return std::ranges::includes(whole, part);
-}
+inline bool is_pass(const std::string& trait) { return trait.starts_with("-"); }
 
 }  // namespace spvhunt

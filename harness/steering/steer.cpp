@@ -2,7 +2,9 @@
 
 #include <fmt/format.h>
 
+#include "harness/steering/omission.h"
 #include "harness/steering/rewrites.h"
+#include "spirv/semantics/operation.h"
 
 namespace spvhunt {
 namespace {
@@ -12,7 +14,7 @@ constexpr int max_rounds = 8;
 // Forms that keep bringing in each other stop here.
 constexpr size_t max_growth = 8;
 constexpr size_t max_sites_tried = 40;
-constexpr std::string_view other_opcodes = "use other opcodes";
+constexpr int other_users_to_blame_a_value = 2;
 // No rewrite takes these away, but the reducer has tried to.
 constexpr std::string_view has_64_bits = "has 64 bits";
 
@@ -51,11 +53,13 @@ const Rewrite* rewrite_for(Rewriter& rewriter, size_t position, const std::vecto
     if (traits.empty()) {
       traits = lasting_traits(rewriter, position);
       for (const Rewrite& each : all_rewrites())
-        traits.push_back(each.condition(rewriter, position).value_or(""));
+        if (suits(each, rewriter.outline(), position))
+          traits.push_back(each.condition(rewriter, position).value_or(""));
     }
     return contains(traits, condition);
   };
   for (const auto& [trigger, rewrite] : rules) {
+    if (!suits(*rewrite, rewriter.outline(), position)) continue;
     const Condition own = rewrite->condition(rewriter, position);
     if (own && std::ranges::all_of(trigger->conditions, [&](const std::string& each) {
           return each == own || holds(each);
@@ -72,17 +76,13 @@ std::set<std::string> shunned_opcodes(std::span<const Trigger> triggers) {
   return opcodes;
 }
 
-std::string opcode_at(const Outline& outline, size_t position) {
-  return name_of(outline.opcode_of(outline.module().instructions[position]));
-}
-
 using Site = std::pair<size_t, const Rewrite*>;
 
 std::vector<Site> find_sites(Rewriter& reader,
                              const std::map<std::string, std::vector<Rule>>& rules) {
   const Outline& outline = reader.outline();
   std::vector<Site> sites;
-  for (size_t i = outline.code_start(); i < outline.module().instructions.size(); ++i)
+  for (size_t i = 0; i < outline.module().instructions.size(); ++i)
     for (const std::string& opcode : {std::string(), opcode_at(outline, i)}) {
       const auto named = rules.find(opcode);
       const Rewrite* rewrite =
@@ -98,29 +98,35 @@ std::vector<Site> find_sites(Rewriter& reader,
   return sites;
 }
 
-bool is_telling(const Rewrite& rewrite) { return rewrite.reach != Reach::Trait; }
+bool is_telling(const Rewrite& rewrite) { return rewrite.reach > Reach::Result; }
 
 std::optional<Learned> telling_trigger(const Case& reduced,
                                        absl::FunctionRef<bool(const Case&)> passes) {
   std::set<Id> none;
   const std::set<std::string> nothing;
-  std::vector<Trigger> tried;
+  std::vector<Learned> candidates;
   for (const Rewrite& rewrite : all_rewrites())
     for (uint32_t shader = 0; is_telling(rewrite) && shader < reduced.shaders.size(); ++shader) {
       Rewriter reader(reduced, shader, none, nothing);
-      for (size_t i = reader.outline().code_start();
-           i < reader.outline().module().instructions.size(); ++i) {
-        const Condition condition = rewrite.condition(reader, i);
+      for (size_t i = 0; i < reader.outline().module().instructions.size(); ++i) {
+        const Condition condition =
+            suits(rewrite, reader.outline(), i) ? rewrite.condition(reader, i) : std::nullopt;
         if (!condition) continue;
         const Trigger trigger{
-            rewrite.reach == Reach::OwnOpcode ? opcode_at(reader.outline(), i) : "",
+            rewrite.reach < Reach::AnyOpcode ? opcode_at(reader.outline(), i) : "",
             {*condition},
             rewrite.name};
-        if (contains(tried, trigger)) continue;
-        tried.push_back(trigger);
-        if (passes(steer(reduced, {&trigger, 1}).value())) return Learned{trigger, shader, i};
+        if (std::ranges::count(candidates, trigger, &Learned::trigger) == 0)
+          candidates.push_back({trigger, shader, i});
       }
     }
+  // To freeze these would freeze all that is made from them.
+  std::ranges::stable_partition(candidates, [&](const Learned& each) {
+    const Op op = reduced.shaders[each.shader].module.instructions[each.position].op;
+    return !is_specialization(op) || op >= Op::OpSpecConstantComposite;
+  });
+  for (const Learned& each : candidates)
+    if (passes(steer(reduced, {&each.trigger, 1}).value())) return each;
   return std::nullopt;
 }
 
@@ -133,7 +139,7 @@ std::optional<Trigger> trigger_at(const Case& reduced, uint32_t shader, size_t p
   Trigger trigger{opcode_at(plain.outline(), position), lasting_traits(plain, position)};
   for (const Rewrite& rewrite : all_rewrites()) {
     const Condition condition =
-        is_telling(rewrite) ? std::nullopt : rewrite.condition(plain, position);
+        rewrite.reach == Reach::Trait ? rewrite.condition(plain, position) : std::nullopt;
     if (!condition || (condition->empty() && !trigger.rewrite.empty())) continue;
     std::set<Id> hidden;
     Rewriter rewriter(reduced, shader, hidden, shunned);
@@ -160,11 +166,62 @@ bool mixes_signs(const Editor& editor, size_t position) {
          });
 }
 
-// These carry every value to an output, so rewriting them says least and costs most.
-bool is_plumbing(Op op) {
-  return op == Op::OpStore || op == Op::OpAccessChain || op == Op::OpInBoundsAccessChain ||
-         op == Op::OpCompositeExtract || op == Op::OpBitcast || op == Op::OpUConvert ||
-         op == Op::OpSelect || op == Op::OpBranchConditional || op == Op::OpReturnValue;
+// The reduced case with each other operation that can take the place of the value's user.
+std::vector<Case> with_other_users(const Case& reduced, const Learned& user, Id used) {
+  const Module& module = reduced.shaders[user.shader].module;
+  std::vector<Case> variants;
+  for (const Operation* other : all_operations()) {
+    Editor editor(module);
+    const Instruction& instruction = editor.at(user.position);
+    const Type result = editor.value(instruction.result).type;
+    const Values operands = other->typing.arity == 1 ? Values{editor.value(used)}
+                                                     : value_operands(editor, user.position);
+    std::vector<Type> types;
+    std::ranges::transform(operands, std::back_inserter(types), &Value::type);
+    if (!result || other->opcode == editor.outline().opcode_of(instruction) ||
+        types.size() != other->typing.arity || !fits(other->typing, result, types))
+      continue;
+    editor.recompute(user.position,
+                     [&](Code& code) { return code.apply(other->opcode, result, operands); });
+    variants.emplace_back(reduced).shaders[user.shader].module = std::move(editor).finish();
+  }
+  return variants;
+}
+
+// When a value goes wrong in other users too, the fault is with what the compiler takes that value
+// to be, and so with the instruction that gives it.
+std::optional<Learned> source_trigger(const Case& reduced, const Learned& user,
+                                      absl::FunctionRef<bool(const Case&)> passes) {
+  constexpr std::string_view hiding = "hide operand ";
+  if (!user.trigger.rewrite.starts_with(hiding)) return std::nullopt;
+  std::set<Id> hidden;
+  const std::set<std::string> nothing;
+  Rewriter reader(reduced, user.shader, hidden, nothing);
+  const size_t number = std::stoul(user.trigger.rewrite.substr(hiding.size())) - 1;
+  const Id used =
+      reader.editor().at(user.position).operands[*hideable(reader, user.position, number)];
+  const size_t position = reader.outline().position_of(used);
+  const Op op = reader.editor().at(position).op;
+  const Rewrite& rewrite = *rewrite_named(std::string(hide_result));
+  const Condition condition = rewrite.condition(reader, position);
+  if (!condition || is_plumbing(op) || op == Op::OpLoad) return std::nullopt;
+
+  // Any instruction will do to make a constant.
+  if (reader.foldability().may_fold(used)) {
+    for (const Rewrite& each : all_rewrites())
+      if (each.name.starts_with(hiding) && each.condition(reader, position))
+        each.apply(reader, position);
+    if (passes(std::move(reader).finish())) return std::nullopt;
+  }
+  const Trigger trigger{opcode_at(Outline(reduced.shaders[user.shader].module), position),
+                        {*condition},
+                        rewrite.name};
+  int failures = 0;
+  for (const Case& variant : with_other_users(reduced, user, used))
+    if (!passes(variant) && passes(steer(variant, {&trigger, 1}).value()) &&
+        ++failures == other_users_to_blame_a_value)
+      return Learned{trigger, user.shader, position};
+  return std::nullopt;
 }
 
 }  // namespace
@@ -177,8 +234,8 @@ std::optional<Case> steer(const Case& test, std::span<const Trigger> triggers) {
       rules[trigger.opcode].push_back({&trigger, rewrite});
   const std::set<std::string> shunned = shunned_opcodes(triggers);
 
-  std::optional<Case> steered;
-  for (uint32_t shader = 0; shader < test.shaders.size(); ++shader) {
+  std::optional<Case> steered = with_omissions(test, triggers);
+  for (uint32_t shader = 0; shader < (steered ? *steered : test).shaders.size(); ++shader) {
     std::set<Id> hidden;
     for (int round = 0; round < max_rounds; ++round) {
       const Case& current = steered ? *steered : test;
@@ -224,8 +281,10 @@ std::optional<Learned> learn_trigger(const Case& reduced, std::span<const Trigge
   const std::set<std::string> shunned = shunned_opcodes(known);
   for (const Candidate& site : sites)
     if (std::optional<Trigger> trigger =
-            trigger_at(reduced, site.shader, site.position, shunned, passes))
-      return Learned{std::move(*trigger), site.shader, site.position};
+            trigger_at(reduced, site.shader, site.position, shunned, passes)) {
+      const Learned learned{std::move(*trigger), site.shader, site.position};
+      return source_trigger(reduced, learned, passes).value_or(learned);
+    }
 
   // In straight code, right operands and a wrong result leave no doubt. The other form has then run
   // into a bug that is not known yet.
@@ -237,6 +296,12 @@ std::optional<Learned> learn_trigger(const Case& reduced, std::span<const Trigge
   return Learned{{opcode_at(reader.outline(), suspect->position), {}, std::string(other_opcodes)},
                  suspect->shader,
                  suspect->position};
+}
+
+bool says_little(const Trigger& trigger) {
+  const auto spec = std::ranges::find(core_instructions(), trigger.opcode, &InstructionSpec::name);
+  return spec != core_instructions().end() && is_plumbing(Op{spec->number}) &&
+         trigger.rewrite.starts_with("hide");
 }
 
 Trigger widened(Trigger trigger) {

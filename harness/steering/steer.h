@@ -7,7 +7,8 @@
 
 namespace spvhunt {
 
-// An equivalent case with each trigger rewritten. Nothing when the case holds none of them.
+// The case with each trigger rewritten, which is equivalent unless omissions are among them.
+// Nothing when the case holds none of them.
 std::optional<Case> steer(const Case& test, std::span<const Trigger> triggers);
 
 // Tries each rewrite on each instruction. `passes` says whether a variant no longer fails.
@@ -20,6 +21,9 @@ struct Learned {
 std::optional<Learned> learn_trigger(const Case& reduced, std::span<const Trigger> known,
                                      const std::optional<WrongInstruction>& suspect,
                                      absl::FunctionRef<bool(const Case&)> passes);
+
+// It hides a value on its way to an output, which may cure all sorts of bugs.
+bool says_little(const Trigger& trigger);
 
 // The same opcode and rewrite, whatever the operands come from.
 Trigger widened(Trigger trigger);

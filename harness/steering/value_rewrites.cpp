@@ -9,37 +9,6 @@
 namespace spvhunt {
 namespace {
 
-// Where in the instruction's words the operand is, counting those that could be hidden.
-std::optional<size_t> hideable(Rewriter& r, size_t position, size_t number) {
-  const Instruction& instruction = r.editor().at(position);
-  // Their operands have to be constants.
-  if (instruction.op == Op::OpVariable || instruction.op == Op::OpReadClockKHR ||
-      r.outline().is_remark(instruction))
-    return std::nullopt;
-  const bool is_chain =
-      instruction.op == Op::OpAccessChain || instruction.op == Op::OpInBoundsAccessChain;
-  std::vector<size_t> places;
-  Type indexed;
-  walk_operands(instruction, [&](const OperandView& operand) {
-    if (operand.form != OperandForm::Id) return;
-    const Id id = instruction.operands[operand.position];
-    const Type type = r.editor().value(id).type;
-    const Instruction* source = r.outline().definition(id);
-    if (!type || source->op == Op::OpFunction) return;
-    // Members of structs are picked by constants, and descriptors too without a further feature.
-    const bool picks_member = indexed && indexed->kind == TypeKind::Struct;
-    const bool picks_descriptor = indexed && indexed->element &&
-                                  (indexed->element->is_block || indexed->element->is_buffer_block);
-    if (is_data(type) && !picks_member && !picks_descriptor) places.push_back(operand.position);
-    if (is_chain)
-      indexed =
-          !indexed ? type->element
-                   : indexed->part(picks_member ? source->operands.empty() ? 0 : source->operands[0]
-                                                : 0);
-  });
-  return number < places.size() ? std::optional(places[number]) : std::nullopt;
-}
-
 Condition operand_origin(Rewriter& r, size_t position, size_t number) {
   const std::optional<size_t> place = hideable(r, position, number);
   if (!place) return std::nullopt;
@@ -155,76 +124,6 @@ void use_other_form(Rewriter& r, size_t position) {
   editor.recompute(position, *std::ranges::min_element(forms, {}, shunned_count));
 }
 
-bool holds_null(const Outline& outline, Id id) {
-  const Instruction& source = *outline.definition(id);
-  return source.op == Op::OpConstantNull ||
-         (source.op == Op::OpConstantComposite &&
-          std::ranges::any_of(source.operands, [&](Id part) { return holds_null(outline, part); }));
-}
-
-// Of scalars alone, few of them, and with no length that specialization could change.
-bool has_fixed_shape(const Outline& outline, Type type) {
-  if (type->kind == TypeKind::Array &&
-      outline.definition(outline.definition(type->id)->operands[1])->op != Op::OpConstant)
-    return false;
-  for (uint32_t i = 0; type->is_composite() && i < type->count && type->leaves <= 256; ++i)
-    if (!has_fixed_shape(outline, type->part(i))) return false;
-  return type->is_scalar() || (type->is_composite() && type->leaves <= 256);
-}
-
-Value spelled_out(Editor& editor, Type type, const Instruction* source) {
-  if (source != nullptr && source->op == Op::OpConstantNull) source = nullptr;
-  if (source != nullptr && source->op != Op::OpConstantComposite)
-    return editor.value(source->result);
-  if (type->is_scalar()) return editor.assembler().constant(type, 0);
-  Values parts;
-  for (uint32_t i = 0; i < type->count; ++i)
-    parts.push_back(spelled_out(
-        editor, type->part(i),
-        source != nullptr ? editor.outline().definition(source->operands[i]) : nullptr));
-  return editor.assembler().composite(type, parts);
-}
-
-// The module-scope variable with an initializer that the instruction loads from, or null.
-const Instruction* initialized_global(Rewriter& r, size_t position) {
-  const Instruction& load = r.editor().at(position);
-  const Instruction* root = load.op == Op::OpLoad ? r.outline().root_of(load.operands[0]) : nullptr;
-  return root != nullptr && root->op == Op::OpVariable && root->operands.size() > 1 &&
-                 root->operands[0] == word(spv::StorageClass::Private)
-             ? root
-             : nullptr;
-}
-
-Values null_operands(Rewriter& r, size_t position) {
-  const Instruction* global = initialized_global(r, position);
-  Values operands = global != nullptr ? Values{r.editor().value(global->operands[1])}
-                                      : value_operands(r.editor(), position);
-  std::erase_if(operands, [&](const Value& each) {
-    return !holds_null(r.outline(), each.id) || !has_fixed_shape(r.outline(), each.type);
-  });
-  return operands;
-}
-
-Condition null_operand(Rewriter& r, size_t position) {
-  const Values operands = null_operands(r, position);
-  if (operands.empty()) return std::nullopt;
-  const bool is_part = std::ranges::any_of(operands, [&](const Value& each) {
-    return r.outline().definition(each.id)->op == Op::OpConstantComposite;
-  });
-  return is_part ? "a constant with an OpConstantNull part" : "an OpConstantNull operand";
-}
-
-void spell_out_nulls(Rewriter& r, size_t position) {
-  Editor& editor = r.editor();
-  for (const Value& operand : null_operands(r, position)) {
-    const Id plain = spelled_out(editor, operand.type, r.outline().definition(operand.id)).id;
-    if (const Instruction* global = initialized_global(r, position))
-      r.set_initializer(global->result, plain);
-    else
-      r.replace_operand(position, operand.id, plain);
-  }
-}
-
 // Folders hold what they have computed in other ways than what they have read.
 Values computed_constants(Rewriter& r, size_t position) {
   if (r.editor().at(position).op != Op::OpCompositeConstruct ||
@@ -291,11 +190,86 @@ void use_plain_index(Rewriter& r, size_t position) {
     });
 }
 
+Condition open_result(Rewriter& r, size_t position) {
+  const Instruction& instruction = r.editor().at(position);
+  const Type type = r.result_type(position);
+  const bool applies = type && type->width != 0 && r.outline().block_at(position) != nullptr &&
+                       instruction.op != Op::OpPhi && !r.is_hidden(instruction.result);
+  return applies ? Condition("whatever uses its result") : std::nullopt;
+}
+
+void hide_its_result(Rewriter& r, size_t position) {
+  r.mark_hidden(r.editor().at(position).result);
+  r.editor().wrap_result(position, [&](Code& code, Value value) {
+    r.mark_hidden(value.id);
+    return r.hide(code, position, value);
+  });
+}
+
+// A bitcast that changes both the number of components and whether they are floats.
+Condition float_reshaping(Rewriter& r, size_t position) {
+  if (r.editor().at(position).op != Op::OpBitcast) return std::nullopt;
+  const Type to = r.result_type(position);
+  const Type from = value_operands(r.editor(), position)[0].type;
+  if (to->width == 0 || from->width == 0 || to->count == from->count ||
+      (!to->is_float() && !from->is_float()))
+    return std::nullopt;
+  const auto text = [](Type type) {
+    return fmt::format("{}-bit {}", type->width, type->is_float() ? "floats" : "integers");
+  };
+  return fmt::format("from {} to {}", text(from), text(to));
+}
+
+void reshape_as_integers(Rewriter& r, size_t position) {
+  r.editor().recompute(position, [&](Code& code) {
+    const auto bits_of = [&](Type type) {
+      Assembler& assembler = code.assembler();
+      return assembler.vector(assembler.integer(type->width, Signedness::Unsigned), type->count);
+    };
+    const Type to = r.result_type(position);
+    Value value = value_operands(r.editor(), position)[0];
+    value = code.bitcast(bits_of(value.type), value);
+    value = code.bitcast(bits_of(to), value);
+    return code.bitcast(to, value);
+  });
+}
+
 }  // namespace
+
+std::optional<size_t> hideable(Rewriter& r, size_t position, size_t number) {
+  const Instruction& instruction = r.editor().at(position);
+  // Their operands have to be constants.
+  if (instruction.op == Op::OpVariable || instruction.op == Op::OpReadClockKHR ||
+      r.outline().is_remark(instruction))
+    return std::nullopt;
+  const bool is_chain =
+      instruction.op == Op::OpAccessChain || instruction.op == Op::OpInBoundsAccessChain;
+  std::vector<size_t> places;
+  Type indexed;
+  walk_operands(instruction, [&](const OperandView& operand) {
+    if (operand.form != OperandForm::Id) return;
+    const Id id = instruction.operands[operand.position];
+    const Type type = r.editor().value(id).type;
+    const Instruction* source = r.outline().definition(id);
+    if (!type || source->op == Op::OpFunction) return;
+    // Members of structs are picked by constants, and descriptors too without a further feature.
+    const bool picks_member = indexed && indexed->kind == TypeKind::Struct;
+    const bool picks_descriptor = indexed && indexed->element &&
+                                  (indexed->element->is_block || indexed->element->is_buffer_block);
+    if (is_data(type) && !picks_member && !picks_descriptor) places.push_back(operand.position);
+    if (is_chain)
+      indexed =
+          !indexed ? type->element
+                   : indexed->part(picks_member ? source->operands.empty() ? 0 : source->operands[0]
+                                                : 0);
+  });
+  return number < places.size() ? std::optional(places[number]) : std::nullopt;
+}
 
 std::vector<Rewrite> value_rewrites() {
   std::vector<Rewrite> rewrites{
-      {"spell out nulls", null_operand, spell_out_nulls, Reach::AnyOpcode},
+      {"reshape as integers", float_reshaping, reshape_as_integers, Reach::OwnOpcode},
+      {std::string(hide_result), open_result, hide_its_result, Reach::Result},
       {"use a 32-bit index", odd_index, use_plain_index, Reach::AnyOpcode},
       {"hide computed constants", computed_constant, hide_computed_constants, Reach::AnyOpcode}};
   for (size_t number = 0; number < 4; ++number)
@@ -313,7 +287,7 @@ std::vector<Rewrite> value_rewrites() {
     return type->width >= 32 ? type : type->is_signed ? a.i32() : a.u32();
   }));
   rewrites.push_back({"use scalars", on_vectors, scalarize});
-  rewrites.push_back({"use other opcodes", has_other_form, use_other_form});
+  rewrites.push_back({std::string(other_opcodes), has_other_form, use_other_form});
   return rewrites;
 }
 

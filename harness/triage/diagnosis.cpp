@@ -2,15 +2,26 @@
 
 #include <fmt/format.h>
 
+#include "harness/steering/omission.h"
 #include "harness/steering/shape.h"
 #include "harness/steering/steer.h"
 #include "harness/triage/first_wrong.h"
 #include "harness/triage/symptom.h"
+#include "spirv/support/errors.h"
 
 namespace spvhunt {
 namespace {
 
 constexpr size_t max_title_length = 160;
+// A campaign has other work than one failure of which each test takes seconds.
+constexpr Seconds time_for_reduction{40};
+constexpr Seconds time_for_learning{20};
+
+// It takes too much time or memory, and a test had better not wait for either.
+bool is_runaway(const Judgement& seen) {
+  return seen.verdict == Verdict::Hang ||
+         (seen.verdict == Verdict::Crash && seen.message.starts_with("used more than"));
+}
 
 const Target* optimizer_of(const Route& route) {
   const auto found = std::ranges::find(route.stages, Role::Optimizer, &Target::role);
@@ -84,6 +95,26 @@ bool is_cured_by(Runner& runner, const Route& route, const Case& test,
   return steered && try_variant(runner, route, *steered).verdict == Verdict::Pass;
 }
 
+bool depends_on(Runner& runner, const Route& route, const Case& test, const Judgement& seen,
+                std::span<const Trigger> triggers) {
+  const std::optional<Case> steered = steer(test, triggers);
+  if (!steered) return false;
+  const Judgement without = try_variant(runner, route, *steered);
+  return without.verdict == Verdict::Pass ||
+         (without.failed() && signature_of(without) != signature_of(seen));
+}
+
+std::optional<Trigger> culprit_of(const Case& reduced, const Finding& finding) {
+  const std::optional<WrongInstruction>& wrong = finding.first_wrong;
+  if (!wrong || wrong->actual.empty() || wrong->shader >= reduced.shaders.size())
+    return std::nullopt;
+  const TraitReader reader(reduced, wrong->shader);
+  // In a branch or a loop, the way there may be at fault.
+  const FunctionRange* function = reader.outline().function_at(wrong->position);
+  if (function == nullptr || function->blocks.size() != 1) return std::nullopt;
+  return omission_at(reader, wrong->position);
+}
+
 std::optional<Failure> confirm(Runner& runner, Failure failure) {
   Runner::Confirmation repeat =
       runner.confirm(failure.route, failure.test, interpret(failure.test), failure.judgement);
@@ -104,17 +135,19 @@ std::optional<Failure> confirm(Runner& runner, Failure failure) {
 Reduction reduce_failure(std::span<Runner* const> runners, Failure& failure,
                          std::span<const Trigger> known, ReduceOptions options) {
   const std::string signature = signature_of(failure.judgement);
-  const auto is_same = [&](const Judgement& seen) {
+  const bool runs_away = is_runaway(failure.judgement);
+  const auto is_same = [&](const Judgement& seen, Patience patience) {
+    if (patience == Patience::Short)
+      return is_runaway(seen) && seen.blame == failure.judgement.blame;
     return seen.failed() && signature_of(seen) == signature;
   };
-  const bool is_hang = failure.judgement.verdict == Verdict::Hang;
   // A failure that comes and goes gets enough tries to show itself as a rule.
   const RepeatRate& rate = failure.rate;
   const uint32_t tries = rate.failures == rate.runs ? 1 : 2 * rate.runs / rate.failures;
   const auto run = [&](Runner& runner, const Case& test, const Outcome& outcome, Patience patience,
                        bool fresh) {
     Judgement seen;
-    for (uint32_t left = tries; left != 0 && !is_same(seen); --left) {
+    for (uint32_t left = tries; left != 0 && !is_same(seen, patience); --left) {
       if (fresh) runner.restart(failure.route);
       seen = runner.run(failure.route, test, outcome, patience);
     }
@@ -122,26 +155,42 @@ Reduction reduce_failure(std::span<Runner* const> runners, Failure& failure,
   };
   const Interest interest = [&](Runner& runner, const Case& candidate,
                                 const Outcome& outcome) -> std::optional<std::vector<Difference>> {
-    Judgement seen = run(runner, candidate, outcome, is_hang ? Patience::Short : Patience::Usual,
-                         !failure.test.prelude.empty());
-    if (!is_same(seen) || (!is_hang && is_cured_by(runner, failure.route, candidate, known)))
+    const Patience patience = runs_away ? Patience::Short : Patience::Usual;
+    Judgement seen = run(runner, candidate, outcome, patience, !failure.test.prelude.empty());
+    if (!is_same(seen, patience) ||
+        (!runs_away && depends_on(runner, failure.route, candidate, seen, known)))
       return std::nullopt;
     return std::move(seen.differences);
   };
   options.optimizer = optimizer_of(failure.route);
   if (options.optimizer == nullptr) failure.test.opt_passes.clear();
+  std::vector<Case> steps;
+  options.on_progress = [&, given = options.on_progress](const Case& smaller) {
+    if (runs_away) steps.push_back(smaller);
+    if (given) given(smaller);
+  };
   Reduction result =
       reduce(failure.test, failure.judgement.differences, runners, interest, options);
   if (!result.complete) return result;
 
   // The short limit may have let through what is only slow, and a warm worker what needs its past.
-  Judgement seen = run(*runners[0], result.test, interpret(result.test), Patience::Long, true);
-  if (is_same(seen)) {
-    failure.test = result.test;
+  const auto adopt = [&](const Case& test) {
+    Judgement seen = run(*runners[0], test, interpret(test), Patience::Long, true);
+    if (!is_same(seen, Patience::Long)) return false;
+    failure.test = test;
     failure.judgement = std::move(seen);
-  }
+    return true;
+  };
+  // The last step that was still more than slow is then the result.
+  if (!adopt(result.test)) (void)std::ranges::partition_point(steps, adopt);
   result.test = failure.test;
   return result;
+}
+
+void reduce_or_throw(Runner& runner, Failure& failure, std::span<const Trigger> known) {
+  Runner* const runners[] = {&runner};
+  if (!reduce_failure(runners, failure, known, {.enough_time = time_for_reduction}).complete)
+    throw Interrupted();
 }
 
 Finding describe(Runner& runner, const Failure& failure, bool is_reduced,
@@ -170,15 +219,16 @@ Finding describe(Runner& runner, const Failure& failure, bool is_reduced,
     }
     if (seen.verdict == Verdict::WrongResult)
       finding.first_wrong = find_first_wrong(runner, failure);
+    const Clock::time_point start = Clock::now();
     const auto learned =
         learn_trigger(failure.test, known, finding.first_wrong, [&](const Case& variant) {
-          if (runner.why_illegal(variant)) return false;
+          if (Clock::now() - start > time_for_learning || runner.why_illegal(variant)) return false;
           // The other form may hold a known trigger.
           const Case tried = steer(variant, known).value_or(variant);
           const Outcome outcome = interpret(tried);
           return outcome.status != Status::Undefined &&
                  runner.run(failure.route, tried, outcome,
-                            seen.verdict == Verdict::Hang ? Patience::Short : Patience::Usual)
+                            is_runaway(seen) ? Patience::Short : Patience::Usual)
                          .verdict == Verdict::Pass;
         });
     if (learned) finding.triggers.push_back(learned->trigger);
@@ -186,14 +236,17 @@ Finding describe(Runner& runner, const Failure& failure, bool is_reduced,
       finding.first_wrong =
           learned ? explain_instruction(failure.test, learned->shader, learned->position)
                   : explain_wrong_store(failure);
-    cause = learned ? to_string(learned->trigger)
+    const std::optional<Trigger> culprit =
+        learned ? learned->trigger : culprit_of(failure.test, finding);
+    cause = culprit ? to_string(*culprit)
                     : fmt::format("{}", fmt::join(shape_of(failure.test, {}), ", "));
   }
   const std::string symptom = symptom_of(seen);
+  const bool goes_by_cause = !names_its_cause(symptom);
   finding.title =
-      title_of(finding, symptom, symptom.empty() || !finding.triggers.empty() ? cause : "");
+      title_of(finding, symptom, goes_by_cause || !finding.triggers.empty() ? cause : "");
   if (!is_reduced) finding.title += " (not reduced)";
-  finding.signatures = {signature_of(seen) + (symptom.empty() ? cause : "")};
+  finding.signatures = {signature_of(seen) + (goes_by_cause ? cause : "")};
   finding.id = fmt::format("{:08x}", digest(finding.signatures[0]) >> 32);
   return finding;
 }
@@ -201,10 +254,13 @@ Finding describe(Runner& runner, const Failure& failure, bool is_reduced,
 void add_sightings(Runner& runner, const Failure& reduced, Finding& finding) {
   const Target& blamed = *reduced.route.stages[reduced.judgement.blamed_stage];
   const Outcome outcome = interpret(reduced.test);
-  const bool is_hang = finding.verdict == Verdict::Hang;
+  const bool may_lose_a_gpu =
+      (finding.verdict == Verdict::Hang ||
+       (finding.verdict == Verdict::Crash && finding.activity == "dispatch")) &&
+      !runner.catalog().options().repeats_gpu_hangs;
   for (const Target* target : runner.catalog().all()) {
     if (target->role == Role::Reference || target->role == Role::Glslang) continue;
-    if (is_hang && target->device.is_hardware && target != &blamed) continue;
+    if (may_lose_a_gpu && target->device.is_hardware && target != &blamed) continue;
     const Route route = route_for(*target, runner.catalog());
     const Verdict verdict =
         target == &blamed ? finding.verdict : runner.run(route, reduced.test, outcome).verdict;

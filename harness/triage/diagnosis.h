@@ -20,6 +20,10 @@ Judgement try_variant(Runner& runner, const Route& route, const Case& variant);
 bool is_cured_by(Runner& runner, const Route& route, const Case& test,
                  std::span<const Trigger> triggers);
 
+// With those triggers rewritten the case does not fail as `seen` says, or fails in another way.
+bool depends_on(Runner& runner, const Route& route, const Case& test, const Judgement& seen,
+                std::span<const Trigger> triggers);
+
 // Repeats a failure that the runner has just seen, in fresh workers, and leaves out the stages
 // that it does not need. Nothing when it does not repeat.
 std::optional<Failure> confirm(Runner& runner, Failure failure);
@@ -28,6 +32,12 @@ std::optional<Failure> confirm(Runner& runner, Failure failure);
 // bug. The failure becomes that of the reduced case.
 Reduction reduce_failure(std::span<Runner* const> runners, Failure& failure,
                          std::span<const Trigger> known, ReduceOptions options = {});
+
+// With one runner. Throws Interrupted.
+void reduce_or_throw(Runner& runner, Failure& failure, std::span<const Trigger> known);
+
+// The instruction that was seen to give a wrong result from right operands, with its traits.
+std::optional<Trigger> culprit_of(const Case& reduced, const Finding& finding);
 
 // All of a finding that one failure tells. Unless it is reduced, no experiments are made.
 Finding describe(Runner& runner, const Failure& failure, bool is_reduced,

@@ -12,10 +12,6 @@
 namespace spvhunt {
 namespace {
 
-Subject recorded(const Case& test, std::vector<Difference> wrong) {
-  return {test, interpret(test, {.record = true}), std::move(wrong)};
-}
-
 std::string value_text(Type type, const std::vector<uint64_t>& leaves) {
   std::vector<std::string> parts;
   for_each_leaf(type, 0, [&](Type leaf, uint32_t /*offset*/) {

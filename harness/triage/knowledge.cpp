@@ -5,6 +5,13 @@
 #include "corpus/cases/case_folder.h"
 
 namespace spvhunt {
+namespace {
+
+constexpr size_t passed_cases_kept = 24;
+// Once there are enough, one in so many takes the place of the oldest.
+constexpr uint64_t passes_for_each_kept = 8;
+
+}  // namespace
 
 Knowledge::Knowledge(Store& store) : store_(store) {
   for (Finding& finding : store.findings())
@@ -46,10 +53,14 @@ KnownFinding Knowledge::add(Finding finding, const Case& smallest, const Case& o
 }
 
 KnownFinding Knowledge::update(const std::string& id, absl::FunctionRef<void(Finding&)> change) {
-  const std::scoped_lock lock(mutex_);
-  KnownFinding changed = std::make_shared<Finding>(store_.update(id, change));
-  for (KnownFinding& each : findings_)
-    if (each->id == id) each = changed;
+  KnownFinding changed;
+  // The store's lock keeps two changes of one finding in order.
+  store_.transaction([&] {
+    changed = std::make_shared<Finding>(store_.update(id, change));
+    const std::scoped_lock lock(mutex_);
+    for (KnownFinding& each : findings_)
+      if (each->id == id) each = changed;
+  });
   return changed;
 }
 
@@ -64,18 +75,46 @@ void Knowledge::flush() {
     const std::scoped_lock lock(mutex_);
     hits.swap(unsaved_hits_);
   }
-  for (const auto& hit : hits)
-    update(hit.first, [&](Finding& finding) {
-      finding.hits += hit.second;
-      finding.last_seen = std::time(nullptr);
-      if (finding.state == FindingState::Fixed) finding.state = FindingState::New;
-    });
+  if (hits.empty()) return;
+  store_.transaction([&] {
+    for (const auto& hit : hits)
+      update(hit.first, [&](Finding& finding) {
+        finding.hits += hit.second;
+        finding.last_seen = std::time(nullptr);
+        if (finding.state == FindingState::Fixed) finding.reopen();
+      });
+  });
+}
+
+void Knowledge::note_pass(const Route& route, const Case& test) {
+  SharedCase copy;
+  const std::scoped_lock lock(mutex_);
+  for (const Target* stage : route.stages) {
+    if (stage->role == Role::Reference) continue;
+    auto& [cases, count] = passed_[stage];
+    if (++count > passed_cases_kept && count % passes_for_each_kept != 0) continue;
+    if (!copy) {
+      Case bare = test;
+      for (Buffer& buffer : bare.buffers) buffer.bytes = Bytes();
+      copy = std::make_shared<const Case>(std::move(bare));
+    }
+    cases.push_back(copy);
+    if (cases.size() > passed_cases_kept) cases.pop_front();
+  }
+}
+
+std::vector<SharedCase> Knowledge::passed_on(const Target& target) const {
+  const std::scoped_lock lock(mutex_);
+  const auto found = passed_.find(&target);
+  if (found == passed_.end()) return {};
+  return {found->second.cases.begin(), found->second.cases.end()};
 }
 
 std::vector<Trigger> triggers_of(std::span<const KnownFinding> findings) {
   std::vector<Trigger> triggers;
   for (const KnownFinding& each : findings)
-    triggers.insert(triggers.end(), each->triggers.begin(), each->triggers.end());
+    for (const std::vector<Trigger>* list : {&each->triggers, &each->omissions})
+      triggers.insert(triggers.end(), list->begin(), list->end());
   return triggers;
 }
 

@@ -1,12 +1,16 @@
 // The findings of a campaign folder, as its threads share them.
 #pragma once
 
+#include <deque>
+
 #include "corpus/store/store.h"
 #include "oracles/routes/route.h"
 
 namespace spvhunt {
 
 using KnownFinding = std::shared_ptr<const Finding>;
+
+using SharedCase = std::shared_ptr<const Case>;
 
 class Knowledge {
  public:
@@ -24,13 +28,25 @@ class Knowledge {
   void count_hit(const std::string& id);
   void flush();
 
+  // A few of the latest cases that passed are kept, to tell what is common from what a bug needs.
+  void note_pass(const Route& route, const Case& test);
+  std::vector<SharedCase> passed_on(const Target& target) const;
+
  private:
+  struct Passed {
+    std::deque<SharedCase> cases;
+    uint64_t count = 0;
+  };
+
   Store& store_;
+  // The store is never called with this held.
   mutable std::mutex mutex_;
   std::vector<KnownFinding> findings_;
   std::map<std::string, uint64_t> unsaved_hits_;
+  std::map<const Target*, Passed> passed_;
 };
 
+// With their omissions.
 std::vector<Trigger> triggers_of(std::span<const KnownFinding> findings);
 
 }  // namespace spvhunt

@@ -88,6 +88,12 @@ std::string symptom_of(const Judgement& failure) {
   return message_symptom(failure.message);
 }
 
+bool names_its_cause(std::string_view symptom) {
+  static const std::regex vague(
+      R"(|no message|\S+ gave VK_ERROR_\w+|\S+ during "[^"]*" ?|'=' : cannot convert from .*)");
+  return !std::regex_match(symptom.begin(), symptom.end(), vague);
+}
+
 std::string signature_of(const Judgement& failure) {
   return fmt::format("{}|{}|{}", failure.blame->name, to_string(failure.verdict),
                      symptom_of(failure));

@@ -14,6 +14,10 @@ inline bool is_miscompilation(Verdict verdict) {
 // miscompilation or a hang.
 std::string symptom_of(const Judgement& failure);
 
+// False when unrelated bugs share the symptom: there is none, or it is only an error code, a signal
+// or a mismatch of two types. Such failures are grouped by their triggers.
+bool names_its_cause(std::string_view symptom);
+
 // The component, the verdict and the symptom.
 std::string signature_of(const Judgement& failure);
 

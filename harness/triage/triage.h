@@ -29,13 +29,17 @@ class Triage {
  private:
   Filed file_reduced(Runner& runner, Failure failure, IsFrequent is_frequent);
   KnownFinding find_twin(Runner& runner, const Failure& reduced, const Finding& finding) const;
-  KnownFinding absorb(const Finding& twin, const Failure& reduced, const Finding& again,
-                      bool avoids_shape);
+  KnownFinding absorb(Runner& runner, const Finding& twin, const Failure& reduced, Finding again,
+                      const Target& found_on, bool is_frequent);
+  std::mutex& grouping_of(const std::string& blame);
 
   Knowledge& knowledge_;
   bool reduces_;
+  std::mutex mutex_;
   // Two threads with one bug must not both find that it has no twin.
-  std::mutex grouping_;
+  std::map<std::string, std::mutex> grouping_;
+  // By id: how many reductions in a row have taught nothing about a bug that steering misses.
+  std::map<std::string, uint32_t> fruitless_;
 };
 
 }  // namespace spvhunt

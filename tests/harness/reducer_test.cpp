@@ -3,26 +3,19 @@
 #include <numeric>
 
 #include "harness/reducer/halving.h"
-#include "harness/steering/omission.h"
-#include "harness/steering/rewrites.h"
 #include "harness/steering/steer.h"
 #include "harness/triage/diagnosis.h"
 #include "harness/triage/symptom.h"
 #include "oracles/tools/assembly.h"
-#include "spirv/semantics/operation.h"
+#include "spirv/assembler/editor.h"
 #include "tests/support/faulty_tool.h"
+#include "tests/support/planted_faults.h"
+#include "tests/support/shaders.h"
 
 namespace spvhunt {
 namespace {
 
 using testing::HasSubstr;
-
-bool has_opcode(const Case& test, const std::string& name) {
-  const Outline outline(test.shaders[0].module);
-  return std::ranges::any_of(outline.module().instructions, [&](const Instruction& each) {
-    return name_of(outline.opcode_of(each)) == name;
-  });
-}
 
 Failure reduced(Runner& runner, const Route& route, const Case& test,
                 std::span<const Trigger> known = {}) {
@@ -149,6 +142,36 @@ TEST(Reducer, ShrinksACrashThatTheReferenceCannotRun) {
   EXPECT_LE(count_inside_functions(failure.test), 3);
 }
 
+// The case that is left when all that has this in its text is interesting.
+Case smallest_with(const Case& start, const std::string& text) {
+  Catalog catalog;
+  Runner runner(catalog);
+  Runner* const runners[] = {&runner};
+  const Interest has_text = [&](Runner&, const Case& candidate, const Outcome&) {
+    return disassemble(candidate.shaders[0].module).find(text) != std::string::npos
+               ? std::optional(std::vector<Difference>())
+               : std::nullopt;
+  };
+  return spvhunt::reduce(start, {}, runners, has_text).test;
+}
+
+TEST(Reducer, ADeclarationCanStayWithoutTheCodeThatUsedIt) {
+  const Case start =
+      make_case({.annotations = R"(OpMemberName %buffer 0 "needed")", .results = {"%x"}});
+  EXPECT_EQ(count_inside_functions(smallest_with(start, "needed")), 1);
+}
+
+TEST(Reducer, DropsTheMembersThatNothingReaches) {
+  const Case start = make_case({.declarations = "%three = OpTypeStruct %u64 %u16 %u32 "
+                                                "%whole = OpTypePointer Function %three",
+                                .variables = "%kept = OpVariable %whole Function",
+                                .body = "%at = OpInBoundsAccessChain %local %kept %c2 "
+                                        "OpStore %at %x %back = OpLoad %u32 %at",
+                                .results = {"%back"}});
+  EXPECT_THAT(disassemble(smallest_with(start, "OpInBoundsAccessChain").shaders[0].module),
+              HasSubstr("OpTypeStruct %uint\n"));
+}
+
 TEST(Reducer, AFailureThatNeedsHistoryKeepsJustEnoughOfIt) {
   const TemporaryFolder folder;
   FaultyRig rig("aged:" + (folder.path() / "runs").string() + " OpIMul");
@@ -157,70 +180,6 @@ TEST(Reducer, AFailureThatNeedsHistoryKeepsJustEnoughOfIt) {
   ASSERT_EQ(failure.test.prelude.size(), 2);
   for (const Case& earlier : failure.test.prelude) EXPECT_LE(count_inside_functions(earlier), 2);
   EXPECT_TRUE(rig.run(failure.test).failed());
-}
-
-// Each rewrite, on every instruction that it applies to at once.
-TEST(Steering, EveryRewriteKeepsTheMeaning) {
-  Catalog catalog;
-  Runner runner(catalog);
-  std::set<std::string> unused;
-  for (const Rewrite& rewrite : all_rewrites()) unused.insert(rewrite.name);
-  for (uint64_t seed = 0; seed < 25; ++seed) {
-    const Case test = generate(seed, 700);
-    const Outcome reference = interpret(test);
-    for (const Rewrite& rewrite : all_rewrites()) {
-      std::set<Id> hidden;
-      const std::set<std::string> shunned =
-          seed % 2 == 0 ? std::set<std::string>()
-                        : std::set<std::string>{"OpISub", "OpNot", "OpLogicalNot", "OpBitwiseXor"};
-      Rewriter rewriter(test, 0, hidden, shunned);
-      for (size_t i = rewriter.outline().code_start();
-           i < test.shaders[0].module.instructions.size(); ++i)
-        if (rewrite.condition(rewriter, i)) {
-          rewrite.apply(rewriter, i);
-          unused.erase(rewrite.name);
-        }
-      const Case rewritten = std::move(rewriter).finish();
-      ASSERT_EQ(runner.why_illegal(rewritten), std::nullopt) << rewrite.name << ", seed " << seed;
-      const Judgement seen = judge_translation(rewritten, reference);
-      ASSERT_EQ(seen.verdict, Verdict::Pass)
-          << rewrite.name << ", seed " << seed << ": " << seen.message;
-    }
-  }
-  EXPECT_THAT(unused, testing::IsEmpty());
-}
-
-TEST(Steering, TwoOpcodesThatStandInForEachOtherCanBothGo) {
-  const Trigger triggers[] = {{"OpIAdd", {}, "use other opcodes"},
-                              {"OpISub", {}, "use other opcodes"}};
-  const Case steered = steer(case_with("OpISub"), triggers).value();
-  EXPECT_FALSE(has_opcode(steered, "OpIAdd"));
-  EXPECT_FALSE(has_opcode(steered, "OpISub"));
-}
-
-TEST(Steering, TouchesOnlyWhatTheTriggerNames) {
-  Catalog catalog;
-  Toolbox toolbox(catalog);
-  const Case test = known_bug("opt_smax_on_unsigned_constants", toolbox);
-  const Trigger other[] = {{"SMax", {"on vectors"}, "hide operand 1"}};
-  EXPECT_EQ(steer(test, other), std::nullopt);
-  const Trigger own[] = {
-      {"SMax", {"has an unsigned type", "operand 1 is constant"}, "hide operand 1"}};
-  const std::string text = disassemble(steer(test, own).value().shaders[0].module);
-  EXPECT_THAT(text, HasSubstr("SMax %int_n2 %int_1"));
-  EXPECT_THAT(text, testing::Not(HasSubstr("SMax %uint_4294967294")));
-}
-
-TEST(Steering, LeavesOutOneKindOfInstructionThatHasNoOtherForm) {
-  FaultyRig rig("crash:OpFSub");
-  const Case test = case_with("OpFSub", 1000);
-  const Shape omission = omission_for(reduced(rig.runner, rig.route, test).test).value();
-  EXPECT_THAT(omission, testing::ElementsAre(testing::StartsWith("instruction OpFSub f")));
-
-  const Case trimmed = with_omissions(test, {&omission, 1}).value();
-  EXPECT_EQ(rig.runner.why_illegal(trimmed), std::nullopt);
-  EXPECT_EQ(with_omissions(trimmed, {&omission, 1}), std::nullopt);
-  EXPECT_GE(count_inside_functions(trimmed), count_inside_functions(test));
 }
 
 TEST(Symptoms, IdsAndNumbersDoNotCountButTheRuleDoes) {

@@ -2,6 +2,8 @@
 //   OPCODE          gives wrong results for that opcode
 //   OPCODE=OTHER    puts another core opcode in its place
 //   crash:OPCODE    crashes when the module has it; likewise hang, sleep, hog, refuse and garble
+//   shrug:OPCODE    refuses with a bare error code
+//   users:OPCODE    gives wrong results for the operations that take its result
 //   flaky:FILE      lets the faults after it happen on every third run only, counting in FILE
 //   aged:FILE       lets them happen only from its parent process's third run on, noting those in
 //   FILE
@@ -13,19 +15,11 @@
 #include <fstream>
 
 #include "spirv/module/binary.h"
-#include "spirv/module/outline.h"
 #include "spirv/support/files.h"
 #include "tests/support/planted_faults.h"
 
 namespace spvhunt {
 namespace {
-
-bool has_opcode(const Module& module, const std::string& name) {
-  const Outline outline(module);
-  return std::ranges::any_of(module.instructions, [&](const Instruction& each) {
-    return name_of(outline.opcode_of(each)) == name;
-  });
-}
 
 // Appends the line, and returns how often the file now holds it.
 size_t note_run(const std::string& file, const std::string& line) {
@@ -72,6 +66,8 @@ int run(const std::vector<std::string>& arguments) {
     if (kind == "hog") hog_memory();
     if (kind == "refuse")
       return std::fputs("error: cannot handle instruction 12\n", stderr) < 0 ? 2 : 1;
+    if (kind == "shrug") return std::fputs("compiling gave VK_ERROR_UNKNOWN\n", stderr) < 0 ? 2 : 1;
+    if (kind == "users") module = with_faulty_users(module, subject);
     if (kind == "garble") module.instructions.pop_back();
   }
   for (Instruction& each : module.instructions) swap_opcode(each, swaps);

@@ -1,6 +1,8 @@
 #include "tests/support/planted_faults.h"
 
 #include "spirv/assembler/editor.h"
+#include "spirv/module/operands.h"
+#include "spirv/semantics/operation.h"
 
 namespace spvhunt {
 namespace {
@@ -20,16 +22,46 @@ Value flipped(Code& code, Value value, absl::FunctionRef<uint32_t(uint32_t)> pic
   return code.insert(value, {index}, flipped(code, code.extract(value, {index}), pick));
 }
 
-}  // namespace
-
-Module with_faults(const Module& module, const std::vector<std::string>& opcodes) {
+Module flipped_where(const Module& module,
+                     absl::FunctionRef<bool(const Outline&, const Instruction&)> is_faulty) {
   Editor editor(module);
   for (size_t i = editor.outline().code_start(); i < module.instructions.size(); ++i)
-    if (contains(opcodes, name_of(editor.outline().opcode_of(editor.at(i)))))
+    if (is_faulty(editor.outline(), editor.at(i)))
       editor.wrap_result(i, [](Code& code, Value value) {
         return flipped(code, value, [](uint32_t) { return 0U; });
       });
   return std::move(editor).finish();
+}
+
+}  // namespace
+
+bool has_opcode(const Module& module, const std::string& name) {
+  const Outline outline(module);
+  return std::ranges::any_of(module.instructions, [&](const Instruction& each) {
+    return name_of(outline.opcode_of(each)) == name;
+  });
+}
+
+bool has_opcode(const Case& test, const std::string& name) {
+  return std::ranges::any_of(test.shaders,
+                             [&](const Shader& each) { return has_opcode(each.module, name); });
+}
+
+Module with_faults(const Module& module, const std::vector<std::string>& opcodes) {
+  return flipped_where(module, [&](const Outline& outline, const Instruction& each) {
+    return contains(opcodes, name_of(outline.opcode_of(each)));
+  });
+}
+
+Module with_faulty_users(const Module& module, const std::string& opcode) {
+  return flipped_where(module, [&](const Outline& outline, const Instruction& each) {
+    bool uses_it = false;
+    for_each_id(each, [&](Id id) {
+      uses_it |= name_of(outline.opcode_of(*outline.definition(id))) == opcode;
+    });
+    return uses_it && each.op != Op::OpBitwiseXor &&
+           find_operation(outline.opcode_of(each)) != nullptr;
+  });
 }
 
 Case with_one_changed_result(const Case& test, const Outcome& outcome, Choices& choices) {

@@ -1,0 +1,16 @@
+// One mistake in a compiler often covers several opcodes that it handles together.
+#pragma once
+
+#include "corpus/store/finding.h"
+
+namespace spvhunt {
+
+// The same opcode, or two that differ only in a sign, a direction or the like: SMin and UMax.
+bool are_siblings(std::string_view a, std::string_view b);
+
+// Siblings that go wrong under the same oddity, such as constant operands of a type with the other
+// signedness. Two opcodes that are simply wrong are two bugs. `trusts_widths` says that the reducer
+// would have got rid of an odd width that the bugs did not need.
+bool are_one_mistake(const Trigger& a, const Trigger& b, bool trusts_widths);
+
+}  // namespace spvhunt

@@ -1,0 +1,41 @@
+// What sets one instruction apart from others of its opcode. The reducer takes away each trait that
+// it can, so those that are left in a reduced case are mostly what its bug needs.
+#pragma once
+
+#include "spirv/case/case.h"
+#include "spirv/module/outline.h"
+
+namespace spvhunt {
+
+// Sorted.
+using Traits = std::vector<std::string>;
+
+inline bool has_all_of(const Traits& whole, const Traits& part) {
+  return std::ranges::includes(whole, part);
+}
+Traits shared_by(const Traits& a, const Traits& b);
+
+class TraitReader {
+ public:
+  TraitReader(const Case& test, uint32_t shader);
+
+  const Outline& outline() const { return outline_; }
+  const TypeTable& types() const { return types_; }
+  // "gives f64", "takes u8", "on vectors". Booleans and 32-bit unsigned integers are no trait.
+  Traits of_types(size_t position) const;
+  // All others: "Clustered", "in Workgroup".
+  Traits of_setting(size_t position) const;
+  Traits all_at(size_t position) const;
+
+ private:
+  const Case& test_;
+  uint32_t shader_;
+  Outline outline_;
+  TypeTable types_;
+};
+
+std::string opcode_at(const Outline& outline, size_t position);
+// These carry every value to an output, so they say least about a bug.
+bool is_plumbing(Op op);
+
+}  // namespace spvhunt

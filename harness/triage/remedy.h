@@ -1,0 +1,14 @@
+// Ways round a frequent bug that no rewrite keeps away.
+#pragma once
+
+#include "harness/triage/diagnosis.h"
+#include "harness/triage/knowledge.h"
+
+namespace spvhunt {
+
+// Gives `again`, a new sighting of the known bug, an omission or a shape to avoid. False when each
+// would take away too much of what `passed` on that target.
+bool add_remedy(Runner& runner, const Failure& reduced, const Finding& known,
+                const Target& found_on, std::span<const SharedCase> passed, Finding& again);
+
+}  // namespace spvhunt

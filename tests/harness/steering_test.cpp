@@ -1,0 +1,200 @@
+#include <gmock/gmock.h>
+
+#include "harness/campaign/steering_plan.h"
+#include "harness/steering/omission.h"
+#include "harness/steering/rewrites.h"
+#include "harness/steering/shape.h"
+#include "harness/steering/steer.h"
+#include "harness/triage/remedy.h"
+#include "oracles/tools/assembly.h"
+#include "tests/support/faulty_tool.h"
+#include "tests/support/planted_faults.h"
+#include "tests/support/shaders.h"
+
+namespace spvhunt {
+namespace {
+
+using testing::ElementsAre;
+using testing::HasSubstr;
+using testing::Not;
+
+std::string text_of(const Case& test) {
+  EXPECT_EQ(validation_errors(test.shaders[0].module), "");
+  return disassemble(test.shaders[0].module);
+}
+
+// Each rewrite, on every instruction that it applies to at once.
+TEST(Steering, EveryRewriteKeepsTheMeaning) {
+  Catalog catalog;
+  Runner runner(catalog);
+  std::set<std::string> unused;
+  for (const Rewrite& rewrite : all_rewrites()) unused.insert(rewrite.name);
+  for (uint64_t seed = 0; seed < 25; ++seed) {
+    const Case test = generate(seed, 700);
+    const Outcome reference = interpret(test);
+    for (const Rewrite& rewrite : all_rewrites()) {
+      std::set<Id> hidden;
+      const std::set<std::string> shunned =
+          seed % 2 == 0 ? std::set<std::string>()
+                        : std::set<std::string>{"OpISub", "OpNot", "OpLogicalNot", "OpBitwiseXor"};
+      Rewriter rewriter(test, 0, hidden, shunned);
+      for (size_t i = 0; i < test.shaders[0].module.instructions.size(); ++i)
+        if (suits(rewrite, rewriter.outline(), i) && rewrite.condition(rewriter, i)) {
+          rewrite.apply(rewriter, i);
+          unused.erase(rewrite.name);
+        }
+      const Case rewritten = std::move(rewriter).finish();
+      ASSERT_EQ(runner.why_illegal(rewritten), std::nullopt) << rewrite.name << ", seed " << seed;
+      const Judgement seen = judge_translation(rewritten, reference);
+      ASSERT_EQ(seen.verdict, Verdict::Pass)
+          << rewrite.name << ", seed " << seed << ": " << seen.message;
+    }
+  }
+  EXPECT_THAT(unused, testing::IsEmpty());
+}
+
+TEST(Steering, TwoOpcodesThatStandInForEachOtherCanBothGo) {
+  const Trigger triggers[] = {{"OpIAdd", {}, "use other opcodes"},
+                              {"OpISub", {}, "use other opcodes"}};
+  const Case steered = steer(case_with("OpISub"), triggers).value();
+  EXPECT_FALSE(has_opcode(steered, "OpIAdd"));
+  EXPECT_FALSE(has_opcode(steered, "OpISub"));
+}
+
+TEST(Steering, TouchesOnlyWhatTheTriggerNames) {
+  Catalog catalog;
+  Toolbox toolbox(catalog);
+  const Case test = known_bug("opt_smax_on_unsigned_constants", toolbox);
+  const Trigger other[] = {{"SMax", {"on vectors"}, "hide operand 1"}};
+  EXPECT_EQ(steer(test, other), std::nullopt);
+  const Trigger own[] = {
+      {"SMax", {"has an unsigned type", "operand 1 is constant"}, "hide operand 1"}};
+  const std::string text = disassemble(steer(test, own).value().shaders[0].module);
+  EXPECT_THAT(text, HasSubstr("SMax %int_n2 %int_1"));
+  EXPECT_THAT(text, testing::Not(HasSubstr("SMax %uint_4294967294")));
+}
+
+TEST(Steering, AnIndexThatIsAlsoTheComponentKeepsItsTypeThere) {
+  const Case test = make_case({.declarations = "%u16x2 = OpTypeVector %u16 2 "
+                                               "%zeros = OpConstantNull %u16x2",
+                               .body = "%one = OpUConvert %u16 %x "
+                                       "%pair = OpVectorInsertDynamic %u16x2 %zeros %one %one "
+                                       "%both = OpBitcast %u32 %pair",
+                               .results = {"%both"},
+                               .input = {1}});
+  const Trigger narrow[] = {{"", {"an index of 8 or 16 bits"}, "use a 32-bit index"}};
+  const Case steered = steer(test, narrow).value();
+  EXPECT_THAT(text_of(steered), HasSubstr("OpVectorInsertDynamic"));
+  EXPECT_THAT(outputs_of(steered), ElementsAre(0x1'0000));
+  EXPECT_EQ(steer(steered, narrow), std::nullopt);
+}
+
+TEST(Steering, FreezesOneKindOfConstantAtItsSpecializedValue) {
+  Case test = make_case({.annotations = "OpDecorate %given SpecId 7",
+                         .declarations = "%given = OpSpecConstant %u32 1 "
+                                         "%pair = OpTypeStruct %u32 %u32 "
+                                         "%members = OpSpecConstantComposite %pair %c2 %given "
+                                         "%parts = OpSpecConstantComposite %u32x2 %given %c3",
+                         .body = "%a = OpCompositeExtract %u32 %members 1 "
+                                 "%b = OpCompositeExtract %u32 %parts 0",
+                         .results = {"%a", "%b"}});
+  test.pipelines[0].specialization[7] = 40;
+  const Trigger structs[] = {{"OpSpecConstantComposite", {"struct"}, "freeze the constant"}};
+  Case steered = steer(test, structs).value();
+  EXPECT_THAT(text_of(steered), HasSubstr("OpConstantComposite %_struct"));
+  steered.pipelines[0].specialization[7] = 5;
+  EXPECT_THAT(outputs_of(steered), ElementsAre(40, 5));
+}
+
+TEST(Steering, ANullVectorsTriggerLeavesNullMatricesUnderTest) {
+  Catalog catalog;
+  Toolbox toolbox(catalog);
+  const Case test = known_bug("opt_null_matrix_times_vector", toolbox);
+  const Trigger plain[] = {{"", {"an OpConstantNull operand"}, "spell out nulls"}};
+  EXPECT_EQ(steer(test, plain), std::nullopt);
+  const Trigger matrices[] = {{"", {"a null matrix"}, "spell out null matrices"}};
+  EXPECT_NE(steer(test, matrices), std::nullopt);
+}
+
+Case subtracting_floats() {
+  return make_case({.declarations = "%f32 = OpTypeFloat 32 %f64 = OpTypeFloat 64 "
+                                    "%one = OpConstant %f32 1 %two = OpConstant %f64 2",
+                    .body = "%a = OpConvertUToF %f32 %x %b = OpFSub %f32 %a %one "
+                            "%c = OpConvertUToF %f64 %x %d = OpFSub %f64 %c %two "
+                            "%e = OpConvertFToU %u32 %b %f = OpConvertFToU %u32 %d",
+                    .results = {"%e", "%f"},
+                    .input = {10, 20},
+                    .capabilities = "OpCapability Float64"});
+}
+
+TEST(Omissions, TheFirstValueStandsInForOneOpcodeOnOneType) {
+  const Trigger doubles[] = {{"OpFSub", {"gives f64"}}};
+  const Case trimmed = with_omissions(subtracting_floats(), doubles).value();
+  EXPECT_THAT(text_of(trimmed), Not(HasSubstr("OpFSub %double")));
+  EXPECT_THAT(outputs_of(trimmed), ElementsAre(9, 8, 19, 8));
+  EXPECT_EQ(with_omissions(trimmed, doubles), std::nullopt);
+}
+
+TEST(Omissions, WhatUsesAPointerGoesWithIt) {
+  const Case test = make_case({.declarations = "%four = OpTypeArray %u32 %c4 "
+                                               "%whole = OpTypePointer Function %four",
+                               .variables = "%array = OpVariable %whole Function",
+                               .body = "%at = OpInBoundsAccessChain %local %array %c1 "
+                                       "OpStore %at %x %back = OpLoad %u32 %at",
+                               .results = {"%back", "%x"},
+                               .input = {6, 7}});
+  const Trigger chains[] = {{"OpInBoundsAccessChain", {"in Function"}}};
+  const Case trimmed = with_omissions(test, chains).value();
+  EXPECT_THAT(text_of(trimmed), Not(HasSubstr("OpTypeArray")));
+  EXPECT_THAT(outputs_of(trimmed), ElementsAre(6, 6, 6, 7));
+}
+
+struct Remedies : testing::Test {
+  Finding remedy(const std::string& faults, const Case& failing, const Case& passing) {
+    FaultyRig rig(faults);
+    const Failure failure{rig.route, failing, rig.run(failing)};
+    EXPECT_TRUE(failure.judgement.failed());
+    const std::vector passed(20, std::make_shared<const Case>(passing));
+    Finding again;
+    add_remedy(rig.runner, failure, {}, *rig.route.stages[0], passed, again);
+    return again;
+  }
+
+  const Case branching = make_case({.body = "%odd = OpULessThan %bool %x %c1 "
+                                            "OpSelectionMerge %end None "
+                                            "OpBranchConditional %odd %then %end "
+                                            "%then = OpLabel OpBranch %end %end = OpLabel"});
+};
+
+TEST_F(Remedies, AnOmissionNamesWhatPassingCasesLack) {
+  const Trigger singles[] = {{"OpFSub", {"gives f32"}}};
+  const Trigger doubles[] = {{"OpFSub", {"gives f64"}}};
+  const Finding narrow =
+      remedy("crash:OpFSub", with_omissions(subtracting_floats(), singles).value(),
+             with_omissions(subtracting_floats(), doubles).value());
+  EXPECT_THAT(narrow.omissions,
+              ElementsAre(Trigger{"OpFSub", {"gives f64", "has 64 bits", "takes f64"}}));
+  EXPECT_THAT(narrow.avoided_shapes, testing::IsEmpty());
+}
+
+TEST_F(Remedies, AShapeThatPassingCasesHaveIsRefused) {
+  EXPECT_THAT(remedy("crash:OpSelectionMerge", branching, make_case({})).avoided_shapes,
+              ElementsAre(testing::Contains("OpSelectionMerge")));
+  EXPECT_THAT(remedy("crash:OpSelectionMerge", branching, branching).avoided_shapes,
+              testing::IsEmpty());
+}
+
+TEST_F(Remedies, AShapeWithAPassCostsACaseOnlyThatPass) {
+  Catalog catalog;
+  Toolbox toolbox(catalog);
+  Case test = branching;
+  test.opt_passes = {"--ccp", "--merge-blocks"};
+  const auto known = std::make_shared<const Finding>(
+      Finding{.avoided_shapes = {{"--merge-blocks", "OpSelectionMerge"}}});
+  const SteeredCase plan =
+      steer_for_route(test, 1, parse_route("opt+ref", catalog), {known}, toolbox);
+  EXPECT_THAT(plan.rewritten.value().opt_passes, ElementsAre("--ccp"));
+}
+
+}  // namespace
+}  // namespace spvhunt
