@@ -17,8 +17,20 @@ constexpr Feature rare_features[] = {DotProducts,      Gaps,        Aliasing,   
 
 // These shape the whole case, so each has a share of its own, in percent.
 constexpr std::pair<Feature, uint32_t> shares[] = {
-    {Graphics, 20},     {Pixels, 3},   {Images, 30}, {Subgroups, 25},
-    {SharedMemory, 20}, {Atomics, 20}, {Robust, 6}};
+    {Graphics, 20},
+    {Pixels, 3},
+    {Images, 30},
+    {Subgroups, 25},
+    {SharedMemory, 20},
+    {Atomics, 20},
+    {Robust, 6},
+    // These share out the cases with images. Many must be within the reach of OpenGL ES.
+    {Sampling, 70},
+    {VulkanImages, 45},
+    {DesktopImages, 60},
+    {UnknownFormats, 30},
+    {Multisample, 40},
+    {Sparse, 10}};
 
 struct Rule {
   Feature feature;
@@ -29,6 +41,9 @@ struct Rule {
 const Rule extensions[] = {
     {Floats, {Matrices, Precise, Inexact, FloatAtomics, FastMath, CubeFace}},
     {Robust, {Robust2}},
+    {Images,
+     {Sampling, TexelBuffers, ImageArrays, CubeArrays, Multisample, UnknownFormats, Sparse}},
+    {Sampling, {GatherOffsets, MirrorClamp, Anisotropy, Recreation}},
     {SharedMemory, {ZeroedMemory}},
     {Int64, {Atomics64}},
     {Atomics, {Atomics64, FloatAtomics}},
@@ -40,7 +55,8 @@ const Rule extensions[] = {
 
 // The others cannot be had beside the feature.
 const Rule conflicts[] = {
-    {Pixels, {Graphics}},
+    {Pixels, {Graphics, Images}},
+    {Graphics, {Images}},
     {Robust, {BufferPointers, VariablePointers}},
     // Coherent and Volatile are no decorations there.
     {MemoryModel, {Volatile, Addresses}},
@@ -78,7 +94,7 @@ Features possible_features(const Profile& profile) {
 
 Features draw_features(Choices& choices, const Profile& profile) {
   const uint32_t usual = choices.among({35U, 55U, 70U, 85U});
-  const Features possible = possible_features(profile);
+  Features possible = possible_features(profile);
   Features drawn;
   for (uint32_t i = 0; i < word(Always); ++i) {
     const auto feature = static_cast<Feature>(i);
@@ -86,8 +102,12 @@ Features draw_features(Choices& choices, const Profile& profile) {
     drawn.set(feature, possible.has(feature) && (is_drawn || possible.insists_on(feature)));
   }
   for (auto rule = std::rbegin(extensions); rule != std::rend(extensions); ++rule)
-    if (std::ranges::any_of(rule->others, [&](Feature each) { return possible.insists_on(each); }))
-      drawn.set(rule->feature, possible.has(rule->feature));
+    if (possible.has(rule->feature) && std::ranges::any_of(rule->others, [&](Feature each) {
+          return possible.insists_on(each);
+        })) {
+      possible.insist_on(rule->feature);
+      drawn.set(rule->feature, true);
+    }
   for (const auto& [feature, others] : conflicts)
     for (const Feature other : others)
       if (drawn.has(feature) && drawn.has(other))

@@ -42,6 +42,7 @@ enum class Together : uint8_t {
   Workgroup,
 };
 
+struct ImageStock;
 struct Recipe;
 
 // The function being built.
@@ -89,6 +90,7 @@ struct Resources {
   Pointer tally;
   Pointer invocation;  // holds its number, unless that is GlobalInvocationId.x
   Pointer commons;     // what invocations share
+  std::shared_ptr<ImageStock> images;
   Words common_slices;
   std::vector<Pointer> shared_arrays;
   uint32_t workgroup_bytes = 0;

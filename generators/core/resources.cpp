@@ -3,6 +3,7 @@
 
 #include "generators/core/floats.h"
 #include "generators/dressing/dressing.h"
+#include "generators/images/stock.h"
 #include "generators/parallel/parallel.h"
 #include "spirv/grammar/newer.h"
 
@@ -90,13 +91,18 @@ std::vector<Code::Index> path_to_block(Generator& g, Pointer buffer) {
   assembler.require(buffer.access == Access::ReadOnly
                         ? spv::Capability::UniformBufferArrayDynamicIndexing
                         : spv::Capability::StorageBufferArrayDynamicIndexing);
-  const Pointer groups =
-      assembler.builtin(spv::BuiltIn::NumWorkgroups, assembler.vector(assembler.u32(), 3));
-  const Value number = g.code().load(g.code().access(groups, {g.choices().below(2)}));
-  return {g.code().apply(Op::OpUMod, {number, assembler.u32(count)})};
+  return {index_for_all(g, count)};
 }
 
 }  // namespace
+
+Value index_for_all(Generator& g, uint32_t limit) {
+  Assembler& assembler = g.assembler();
+  const Pointer groups =
+      assembler.builtin(spv::BuiltIn::NumWorkgroups, assembler.vector(assembler.u32(), 3));
+  const Value number = g.code().load(g.code().access(groups, {g.choices().below(2)}));
+  return g.code().apply(Op::OpUMod, {number, assembler.u32(limit)});
+}
 
 Packing Generator::draw_packing(Layout usual) {
   const bool is_scalar = uses(Feature::ScalarLayout, 50);
@@ -336,6 +342,7 @@ Case Generator::finish_case(Function main) {
   pipeline.subgroup_size = swarm_.subgroup_size;
   bind_resources(test, pipeline);
   test.steps.emplace_back(Dispatch{0, swarm_.group_counts});
+  if (resources_.images) bind_images(*resources_.images, swarm_.features, choices_, test);
   add_module(test, "compute");
   return test;
 }

@@ -38,7 +38,11 @@ std::span<const Recipe> grid_recipes();
 std::span<const Recipe> barrier_recipes();
 std::span<const Recipe> atomic_recipes();
 std::span<const Recipe> subgroup_recipes();
+std::span<const Recipe> texel_recipes();
+std::span<const Recipe> sampling_recipes();
 
+// A u32 below `limit` that the whole dispatch agrees on, as an index into descriptors must be.
+Value index_for_all(Generator& g, uint32_t limit);
 // One recipe with a barrier or a subgroup operation, if the case has any.
 void grow_collective(Generator& g);
 // Picks the arguments, and offers the result.

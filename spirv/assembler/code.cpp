@@ -225,7 +225,9 @@ Value Code::call(Function callee, List<Argument> arguments) {
          "the arguments do not have the parameters' types");
   Operands words{callee.id};
   for (const Argument& argument : arguments) {
-    expect(argument.access == Access::ReadWrite, "a callee could store to this read-only resource");
+    expect(argument.access == Access::ReadWrite ||
+               argument.type->storage == spv::StorageClass::UniformConstant,
+           "a callee could store to this read-only resource");
     words.push_back(argument.id);
   }
   return add(Op::OpFunctionCall, callee.type->element, std::move(words));

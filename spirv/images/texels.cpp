@@ -9,11 +9,6 @@ using enum Numeric;
 
 bool is_signed(Numeric numeric) { return numeric == SInt || numeric == SNorm; }
 
-// The largest number that the bits of an integer or a normalized component hold.
-double top_of(Numeric numeric, uint32_t bits) {
-  return power_of_two(static_cast<int>(is_signed(numeric) ? bits - 1 : bits)) - 1;
-}
-
 // Alpha is never sRGB.
 Numeric numeric_of(const FormatInfo& format, uint32_t component) {
   return format.numeric == Srgb && component == 3 ? UNorm : format.numeric;
@@ -64,7 +59,7 @@ Interval read_component(const FormatInfo& format, uint32_t component, const Expe
   }
   const Interval code = code_at(buffer, position, bits, is_signed(numeric));
   if (!code.is_known()) return code;
-  const double top = top_of(numeric, bits);
+  const double top = largest_code(numeric, bits);
   switch (numeric) {
     case UInt:
     case SInt: return code;
@@ -102,7 +97,7 @@ Interval rounded_outward(const Interval& value, FloatFormat format) {
 // The whole numbers that a component other than a float's may be stored as.
 Interval codes_of(const Interval& value, Numeric numeric, uint32_t bits) {
   if (!value.is_known()) return {};
-  const double top = top_of(numeric, bits);
+  const double top = largest_code(numeric, bits);
   const auto clamped = [&](double number) {
     return std::clamp(number, is_signed(numeric) ? -1.0 : 0.0, 1.0);
   };
@@ -158,10 +153,7 @@ void write_codes(const FormatInfo& format, const Texel& texel, ExpectedBuffer& b
       std::ranges::fill(states_of(field), texel[i].is_poison ? ByteState::Poison : ByteState::Open);
     if (!codes[i].is_known()) continue;
     const auto middle = static_cast<int64_t>(std::floor(codes[i].low / 2 + codes[i].high / 2));
-    const uint64_t bits = static_cast<uint64_t>(middle) & ((uint64_t{1} << field.bits) - 1);
-    const uint32_t width = size32(states_of(field)) * 8;
-    store_bits(bytes, field.offset / 8, width,
-               load_bits(bytes, field.offset / 8, width) | bits << (field.offset % 8));
+    set_field(bytes, field.offset, field.bits, static_cast<uint64_t>(middle));
   }
   for (uint32_t i = 0; i < format.components; ++i) {
     const BitField field = format.fields[i];
@@ -175,14 +167,20 @@ void write_codes(const FormatInfo& format, const Texel& texel, ExpectedBuffer& b
 
 }  // namespace
 
-Interval hull(const Interval& a, const Interval& b) {
-  return {std::min(a.low, b.low), std::max(a.high, b.high), a.is_poison || b.is_poison};
+double largest_code(Numeric numeric, uint32_t bits) {
+  return power_of_two(static_cast<int>(is_signed(numeric) ? bits - 1 : bits)) - 1;
+}
+
+void set_field(std::span<uint8_t> bytes, uint32_t position, uint32_t bits, uint64_t value) {
+  const uint32_t width = round_up(position % 8 + bits, 8);
+  const uint64_t field = (value & ((uint64_t{1} << bits) - 1)) << (position % 8);
+  store_bits(bytes, position / 8, width, load_bits(bytes, position / 8, width) | field);
 }
 
 // Vulkan states no precision. Devices widen through 8 or 16 bits, which costs under a quarter step.
 double conversion_error(const FormatInfo& format, uint32_t component) {
   if (format.numeric != UNorm && format.numeric != SNorm && format.numeric != Srgb) return 0;
-  return 0.25 / top_of(format.numeric, format.fields[component].bits);
+  return 0.25 / largest_code(format.numeric, format.fields[component].bits);
 }
 
 Texel read_texel(const FormatInfo& format, const ExpectedBuffer& buffer, uint32_t offset) {

@@ -1,5 +1,7 @@
 #include "spirv/interpreter/buffer_memory.h"
 
+#include "spirv/interpreter/images/descriptors.h"
+
 namespace spvhunt {
 namespace {
 
@@ -15,11 +17,6 @@ bool is_wholly(Decoration decoration, const Outline& outline, Id variable, Type 
                                         each.operands[0] == block->id &&
                                         each.operands[2] == word(decoration);
                                });
-}
-
-MemoryUse plain_use(bool writes, bool coherent) {
-  return {MemoryClass::Buffer, writes,
-          coherent ? touching::plain : touching::Kind{touching::plain | touching::hidden}};
 }
 
 ByteState state_of(Mark doubt) {
@@ -47,6 +44,13 @@ Mark doubt_of(ByteState state) {
 }
 
 }  // namespace
+
+MemoryUse plain_use(MemoryClass memory, bool writes, bool coherent) {
+  return {memory, writes,
+          coherent ? touching::plain : touching::Kind{touching::plain | touching::hidden}};
+}
+
+BufferMemory::~BufferMemory() = default;
 
 BufferMemory::BufferMemory(Run& run, const Pipeline& pipeline)
     : test_(run.test),
@@ -201,9 +205,26 @@ MarkedBits BufferMemory::read(Machine& machine, const View& view, uint32_t offse
   }
   if (cell.mark != 0 || (scalar.is_float && !stored_reals_.empty()))
     cell.mark = recall(machine, view, offset, scalar, cell);
+  note_read(machine, view, offset, size);
+  return cell;
+}
+
+void BufferMemory::note_read(Machine& machine, const View& view, uint32_t offset, uint32_t size) {
   if (machine.record && view.buffer < outcome_.buffer_traces.size())
     std::fill_n(outcome_.buffer_traces[view.buffer].read.begin() + offset, size, true);
-  return cell;
+}
+
+const ExpectedBuffer& BufferMemory::for_reading(Machine& machine, Address at, uint32_t size) {
+  const View& view = views_[at.view];
+  note_read(machine, view, view.offset + at.offset, size);
+  return contents_of(view);
+}
+
+ExpectedBuffer& BufferMemory::for_writing(Machine& machine, Lane lane, Address at, uint32_t size,
+                                          const Instruction& source) {
+  const View& view = views_[at.view];
+  claim(machine, lane, view, view.offset + at.offset, size, source);
+  return contents_of(view);
 }
 
 void BufferMemory::claim(Machine& machine, Lane lane, const View& view, uint32_t offset,
@@ -244,13 +265,13 @@ void BufferMemory::load_address(Machine& machine, Lane lane, Address from, Regis
     unsupported("a device address that the case does not declare");
   const auto target = static_cast<uint32_t>(load_bits(contents.bytes, offset, 64));
   machine.set(to.first, lane, Address{view.buffer + 1, target}.bits());
-  if (machine.record)
-    std::fill_n(outcome_.buffer_traces[view.buffer].read.begin() + offset, 8, true);
+  note_read(machine, view, offset, 8);
 }
 
 void BufferMemory::load(Machine& machine, Lane lane, Address from, Register to, bool coherent) {
   if (from.offset >= Address::outside) return load_outside(machine, lane, from, to);
-  const MemoryUse use = plain_use(false, coherent || views_[from.view].coherent);
+  const MemoryUse use =
+      plain_use(MemoryClass::Buffer, false, coherent || views_[from.view].coherent);
   if (to.type->is_pointer()) return load_address(machine, lane, from, to, use);
   const View& view = checked_view(from, to.type->extent(0, from.layout), lane);
   Cell cell = to.first;
@@ -276,7 +297,7 @@ void BufferMemory::store(Machine& machine, Lane lane, Address to, Register from,
   const View& view = checked_view(to, extent, lane);
   ExpectedBuffer& contents = contents_of(view);
   const uint32_t start = view.offset + to.offset;
-  const MemoryUse use = plain_use(true, action.coherent || view.coherent);
+  const MemoryUse use = plain_use(MemoryClass::Buffer, true, action.coherent || view.coherent);
   const auto take = [&](uint32_t first, uint64_t size) {
     touch(machine, lane, view, first, size, use);
     claim(machine, lane, view, first, size, *action.source);

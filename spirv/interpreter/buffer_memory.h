@@ -35,9 +35,15 @@ struct Scalar {
   bool is_float;
 };
 
+struct BoundImage;
+
+// That of a load or a store that is no atomic.
+MemoryUse plain_use(MemoryClass memory, bool writes, bool coherent);
+
 class BufferMemory {
  public:
   BufferMemory(Run& run, const Pipeline& pipeline);
+  ~BufferMemory();
 
   // Gives the variable a view of each buffer bound to it, and returns the first one's address.
   Address bind(const Program& program, const GlobalVariable& variable);
@@ -65,6 +71,12 @@ class BufferMemory {
   void poke(Machine& machine, Lane lane, Address at, Scalar scalar, MarkedBits value,
             const Instruction& source);
 
+  // The whole buffer, for a caller that has touched those bytes and takes them apart itself.
+  const ExpectedBuffer& for_reading(Machine& machine, Address at, uint32_t size);
+  ExpectedBuffer& for_writing(Machine& machine, Lane lane, Address at, uint32_t size,
+                              const Instruction& source);
+  std::vector<BoundImage>& images() { return images_; }
+
  private:
   struct View {
     uint32_t buffer = 0;
@@ -84,6 +96,7 @@ class BufferMemory {
   Contest touch(Machine& machine, Lane lane, const View& view, size_t first, size_t size,
                 MemoryUse use);
   MarkedBits read(Machine& machine, const View& view, uint32_t offset, Scalar scalar);
+  void note_read(Machine& machine, const View& view, uint32_t offset, uint32_t size);
   // Comes before write(), for the same bytes or for more.
   void claim(Machine& machine, Lane lane, const View& view, uint32_t offset, uint64_t size,
              const Instruction& source);
@@ -113,6 +126,7 @@ class BufferMemory {
   std::vector<std::vector<Touch>> touches_;
   // The buffers that a store has missed.
   std::set<uint32_t> overshot_;
+  std::vector<BoundImage> images_;
 };
 
 // Moves each lane's pointer by OpPtrAccessChain's `element`, within the array that it points into.

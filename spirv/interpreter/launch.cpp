@@ -2,6 +2,8 @@
 
 #include <numeric>
 
+#include "spirv/interpreter/images/descriptors.h"
+
 namespace spvhunt {
 namespace {
 
@@ -50,7 +52,9 @@ void Launch::start(uint32_t first, uint32_t count) {
   for (const GlobalVariable& variable : variables_) {
     const Register contents{variable.contents, variable.pointer.type->element};
     const Operands& words = variable.source->operands;
-    if (words.size() > 1)
+    if (variable.pointer.type->storage == spv::StorageClass::UniformConstant)
+      bind_handles(machine_, variable);
+    else if (words.size() > 1)
       machine_.copy(contents.first, program.register_of(words[1]).first, contents.leaves(),
                     machine_.active);
     else

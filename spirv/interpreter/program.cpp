@@ -4,6 +4,7 @@
 
 #include "spirv/case/reflection.h"
 #include "spirv/grammar/newer.h"
+#include "spirv/interpreter/images/descriptors.h"
 #include "spirv/interpreter/machine.h"
 #include "spirv/module/flow.h"
 #include "spirv/module/operands.h"
@@ -209,7 +210,7 @@ Action Program::decode(const Instruction& instruction) {
   for (const auto family :
        {decode_operation, decode_composite, decode_memory, decode_call, decode_float_operation,
         decode_pointer, decode_dot_product, decode_extension, decode_trinary, decode_atomic,
-        decode_barrier, decode_subgroup_operation}) {
+        decode_image, decode_barrier, decode_subgroup_operation}) {
     family(*this, action);
     if (action.run != nullptr) break;
   }
