@@ -12,6 +12,7 @@ endforeach()
 find_path(mustache_include kainjow/mustache.hpp REQUIRED)
 pkg_check_modules(dw REQUIRED IMPORTED_TARGET libdw)
 pkg_check_modules(epoxy REQUIRED IMPORTED_TARGET epoxy)
+pkg_check_modules(stb REQUIRED IMPORTED_TARGET stb)
 pkg_check_modules(xxhash REQUIRED IMPORTED_TARGET libxxhash)
 pkg_check_modules(spirv_cross REQUIRED spirv-cross-c-shared)
 

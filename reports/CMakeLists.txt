@@ -1,11 +1,12 @@
 spvhunt_library(spvhunt_reports)
 target_link_libraries(spvhunt_reports
-  PUBLIC spvhunt_corpus
-  PRIVATE absl::strings LibArchive::LibArchive)
+  PUBLIC spvhunt_corpus PkgConfig::stb
+  PRIVATE absl::strings LibArchive::LibArchive volk)
 target_include_directories(spvhunt_reports SYSTEM PRIVATE ${mustache_include})
 
-# The files in templates/ become rows of a table in text/template.cpp.
-file(GLOB templates CONFIGURE_DEPENDS templates/*)
+# The files in templates/ become rows of a table in text/template.cpp. So do the headers that play a
+# case on Vulkan, which each reproducer carries.
+file(GLOB templates CONFIGURE_DEPENDS templates/* ${PROJECT_SOURCE_DIR}/oracles/vulkan/replay/*.h)
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${templates})
 set(rows "")
 foreach(file IN LISTS templates)

@@ -57,11 +57,14 @@ Json result_json(const Case& test, const RouteResult& result) {
   for (const StackFrame& frame : seen.stack) json["stack"].push_back(to_string(frame));
   for (const Difference& each :
        std::span(seen.differences)
-           .first(std::min(seen.differences.size(), most_differences_listed)))
+           .first(std::min(seen.differences.size(), most_differences_listed))) {
     json["differences"].push_back({{"buffer", buffer_label(test, each.buffer)},
                                    {"word", each.word},
                                    {"expected", each.expected},
                                    {"actual", each.actual}});
+    if (const std::string texel = texel_text(test, each); !texel.empty())
+      json["differences"].back()["texel"] = texel;
+  }
   return json;
 }
 

@@ -58,16 +58,7 @@ void add_float_controls(const VkPhysicalDeviceFloatControlsProperties& controls,
 
 // Likewise.
 void add_subgroups(const VkPhysicalDeviceSubgroupProperties& subgroups, DeviceFeatures& names) {
-  constexpr std::pair<VkSubgroupFeatureFlags, const char*> operations[] = {
-      {VK_SUBGROUP_FEATURE_VOTE_BIT, "subgroupVote"},
-      {VK_SUBGROUP_FEATURE_BALLOT_BIT, "subgroupBallot"},
-      {VK_SUBGROUP_FEATURE_ARITHMETIC_BIT, "subgroupArithmetic"},
-      {VK_SUBGROUP_FEATURE_SHUFFLE_BIT, "subgroupShuffle"},
-      {VK_SUBGROUP_FEATURE_SHUFFLE_RELATIVE_BIT, "subgroupShuffleRelative"},
-      {VK_SUBGROUP_FEATURE_CLUSTERED_BIT, "subgroupClustered"},
-      {VK_SUBGROUP_FEATURE_QUAD_BIT, "subgroupQuad"}};
-  for (const auto& [bit, name] : operations)
-    if ((subgroups.supportedOperations & bit) != 0) names.insert(name);
+  names.merge(subgroup_operations_named(subgroups.supportedOperations));
   // A stage's bit is at its number. Every device has subgroups in compute.
   for (uint8_t stage = 0; stage < word(StageKind::Compute); ++stage)
     if ((subgroups.supportedStages >> stage & 1) != 0) names.insert(subgroups_in(StageKind{stage}));

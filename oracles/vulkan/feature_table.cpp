@@ -164,6 +164,15 @@ constexpr DeviceFeature table[] = {
     {"maintenance8", "VK_KHR_maintenance8", 1000574000, 0, nullptr, recent},
 };
 
+constexpr std::pair<VkSubgroupFeatureFlags, const char*> operations[] = {
+    {VK_SUBGROUP_FEATURE_VOTE_BIT, "subgroupVote"},
+    {VK_SUBGROUP_FEATURE_BALLOT_BIT, "subgroupBallot"},
+    {VK_SUBGROUP_FEATURE_ARITHMETIC_BIT, "subgroupArithmetic"},
+    {VK_SUBGROUP_FEATURE_SHUFFLE_BIT, "subgroupShuffle"},
+    {VK_SUBGROUP_FEATURE_SHUFFLE_RELATIVE_BIT, "subgroupShuffleRelative"},
+    {VK_SUBGROUP_FEATURE_CLUSTERED_BIT, "subgroupClustered"},
+    {VK_SUBGROUP_FEATURE_QUAD_BIT, "subgroupQuad"}};
+
 }  // namespace
 
 std::span<const DeviceFeature> device_features() { return table; }
@@ -185,6 +194,24 @@ DeviceFeatures robustness_in(const DeviceFeatures& names) {
   for (const std::string& name : names)
     if (name.starts_with("robust")) robustness.insert(name);
   return robustness;
+}
+
+DeviceFeatures subgroup_operations_named(uint32_t bits) {
+  DeviceFeatures names;
+  for (const auto& [bit, name] : operations)
+    if ((bits & bit) != 0) names.insert(name);
+  return names;
+}
+
+uint32_t subgroup_operations_in(const DeviceFeatures& names) {
+  uint32_t bits = 0;
+  for (const auto& [bit, name] : operations)
+    if (names.contains(name)) bits |= bit;
+  return bits;
+}
+
+bool is_vulkan10(const DeviceFeature& row) {
+  return row.structure == VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_FEATURES_2;
 }
 
 std::string subgroups_in(StageKind stage) {

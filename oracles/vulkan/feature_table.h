@@ -26,6 +26,13 @@ std::vector<DeviceFeature> rows_for(DeviceFeatures names);
 // are on only for a case that names them.
 DeviceFeatures robustness_in(const DeviceFeatures& names);
 
+// Between VkSubgroupFeatureFlags and names such as "subgroupVote".
+DeviceFeatures subgroup_operations_named(uint32_t bits);
+uint32_t subgroup_operations_in(const DeviceFeatures& names);
+
+// A member of VkPhysicalDeviceFeatures.
+bool is_vulkan10(const DeviceFeature& row);
+
 // The name that stands for the stage's bit in subgroupSupportedStages.
 std::string subgroups_in(StageKind stage);
 

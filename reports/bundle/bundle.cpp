@@ -42,8 +42,11 @@ Json manifest_of(const Evidence& evidence) {
   for (const Difference& each : std::span(all).first(std::min(all.size(), most_differences)))
     differences.push_back({{"buffer", buffer_label(evidence.test, each.buffer)},
                            {"word", each.word},
+                           {"texel", texel_text(evidence.test, each)},
                            {"expected", each.expected},
                            {"actual", each.actual}});
+  Json captions = Json::array();
+  for (const Pictures& each : evidence.pictures) captions.push_back(each.caption);
   return {{"id", finding.id},
           {"title", finding.title},
           {"route", finding.route},
@@ -52,6 +55,7 @@ Json manifest_of(const Evidence& evidence) {
           {"why_not_replayed", evidence.why_not_replayed},
           {"amber_shows_bug", amber_shows_bug(evidence)},
           {"differences", differences},
+          {"pictures", captions},
           {"wrong_words", all.size()}};
 }
 
@@ -66,11 +70,31 @@ void write_stage_outputs(const Judgement& replay, const Path& folder) {
   }
 }
 
+void write_pictures(const std::vector<Pictures>& pictures, const Path& folder) {
+  for (size_t i = 0; i < pictures.size(); ++i)
+    for (size_t kind = 0; kind < std::size(picture_kinds); ++kind)
+      write_file(folder / picture_file(i, picture_kinds[kind]), pictures[i].pngs[kind]);
+}
+
+// A kill at any moment leaves one of the two in place.
+void replace_folder(const Path& draft, const Path& folder) {
+  if (renameat2(AT_FDCWD, draft.c_str(), AT_FDCWD, folder.c_str(), RENAME_EXCHANGE) == 0) {
+    fs::remove_all(draft);
+    return;
+  }
+  // There was no earlier one, or the file system cannot exchange.
+  fs::remove_all(folder);
+  fs::rename(draft, folder);
+}
+
 void write_reproducers(const Evidence& evidence, const StockCommands& commands,
                        const Path& folder) {
   const std::string& title = evidence.finding.title;
   const Case& test = evidence.test;
   write_file(folder / "reproducer.cpp", reproducer_program(title, test, evidence.reference));
+  if (evidence.lowered)
+    write_file(folder / "reproducer-2d.cpp",
+               reproducer_program(title, *evidence.lowered, evidence.reference));
   write_file(folder / "reproduce.sh", reproducer_script(evidence, commands));
   fs::permissions(folder / "reproduce.sh",
                   fs::perms::owner_exec | fs::perms::group_exec | fs::perms::others_exec,
@@ -107,22 +131,25 @@ void write_bundle(Runner& runner, const Finding& finding, const Case& test, cons
   Json earlier = bundle.manifest();
   const bool keeps_earlier = manifest["replayed"] == false && earlier["replayed"] == true &&
                              earlier["case_stamp"] == manifest["case_stamp"];
-  if (!keeps_earlier) {
-    const Path draft = bundle.folder.string() + ".draft";
-    const StockCommands commands = stock_commands(evidence);
-    replace_case(evidence.test, draft);
-    replace_case(anonymous(original), draft / "original");
-    write_stage_outputs(evidence.replay, draft / "stages");
-    write_reproducers(evidence, commands, draft);
-    write_file(draft / "report.md", report_text(evidence, commands));
-    write_file(draft / "bundle.json", json_text(manifest, 2) + "\n");
-    // The archive is written last, so that a bundle that has one is whole.
-    fs::remove(bundle.archive);
-    fs::remove_all(bundle.folder);
-    fs::rename(draft, bundle.folder);
-  }
-  write_archive(bundle.folder, "bug-" + finding.id,
-                finding.first_seen != 0 ? finding.first_seen : std::time(nullptr), bundle.archive);
+  const auto archive = [&](const Path& folder) {
+    write_archive(folder, "bug-" + finding.id,
+                  finding.first_seen != 0 ? finding.first_seen : std::time(nullptr),
+                  bundle.archive);
+  };
+  if (keeps_earlier) return archive(bundle.folder);
+
+  const Path draft = bundle.folder.string() + ".draft";
+  const StockCommands commands = stock_commands(evidence);
+  replace_case(evidence.test, draft);
+  replace_case(anonymous(original), draft / "original");
+  write_stage_outputs(evidence.replay, draft / "stages");
+  write_pictures(evidence.pictures, draft);
+  write_reproducers(evidence, commands, draft);
+  write_file(draft / "report.md", report_text(evidence, commands));
+  write_file(draft / "bundle.json", json_text(manifest, 2) + "\n");
+  // The folder comes last: until then its manifest is outdated, and all is written again.
+  archive(draft);
+  replace_folder(draft, bundle.folder);
 }
 
 void update_bundle(Runner& runner, const Store& store, const std::string& id, Rewrite when) {

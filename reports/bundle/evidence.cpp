@@ -4,7 +4,10 @@
 #include <fmt/core.h>
 #include <unistd.h>
 
+#include "oracles/gl/two_dimensions.h"
+#include "oracles/routes/legality.h"
 #include "reports/text/privacy.h"
+#include "spirv/module/binary.h"
 #include "spirv/support/errors.h"
 
 namespace spvhunt {
@@ -39,8 +42,12 @@ Environment inherited_driver_settings() {
 }
 
 Environment environment_of(const std::vector<Stage>& stages, const TargetOptions& options) {
-  Environment all =
-      stages.back().role == Role::Driver ? inherited_driver_settings() : Environment();
+  Environment all = contains(std::array{Role::Driver, Role::OpenGl}, stages.back().role)
+                        ? inherited_driver_settings()
+                        : Environment();
+  for (const Stage& stage : stages)
+    if (stage.installed != nullptr)
+      for (const auto& [name, value] : stage.installed->settings) all[name] = value;
   for (const Stage& stage : stages)
     if (const auto given = options.environments.find(stage.name);
         given != options.environments.end())
@@ -74,6 +81,22 @@ std::string replay(Runner& runner, Evidence& evidence) {
   return "";
 }
 
+std::optional<Case> lowered_case(const Evidence& evidence, Toolbox& toolbox) try {
+  if (!binds_1d_array_storage_image(evidence.test)) return std::nullopt;
+  Case lowered = evidence.test;
+  for (size_t i = 0; i <= evidence.blamed_stage; ++i)
+    for (Shader& shader : lowered.shaders)
+      for (const auto& [name, contents] : evidence.replay.artifacts)
+        if (name == fmt::format("{}-{}.{}.spv", i + 1, evidence.stages[i].name, shader.name))
+          shader.module = parse_module(contents);
+  for (const Shader& shader : lowered.shaders)
+    if (why_invalid(shader.module, lowered, toolbox)) return std::nullopt;
+  if (follow_lowering(lowered) || lowered.images == evidence.test.images) return std::nullopt;
+  return lowered;
+} catch (const BadInput&) {
+  return std::nullopt;  // what a tool wrote is no module
+}
+
 }  // namespace
 
 Evidence gather_evidence(Runner& runner, const Finding& finding, const Case& test) {
@@ -87,11 +110,15 @@ Evidence gather_evidence(Runner& runner, const Finding& finding, const Case& tes
     throw BadInput(fmt::format("the case of {} is not legal: {}", finding.id, *complaint));
   evidence.reference = interpret(evidence.test, {.record = true});
   evidence.environment = environment_of(evidence.stages, catalog.options());
-  // glslang is a part of the stage that SPIRV-Cross names.
-  const std::string blame = finding.blame == "glslang" ? "cross" : finding.blame;
+  // Unless it is a stage itself, glslang is a part of the one that SPIRV-Cross names.
+  const bool is_a_stage = std::ranges::count(evidence.stages, finding.blame, &Stage::name) != 0;
+  const std::string blame = finding.blame == "glslang" && !is_a_stage ? "cross" : finding.blame;
   for (size_t i = 0; i < evidence.stages.size(); ++i)
     if (evidence.stages[i].name == blame) evidence.blamed_stage = i;
   evidence.why_not_replayed = replay(runner, evidence);
+  evidence.lowered = lowered_case(evidence, runner.toolbox());
+  evidence.pictures = pictures_of(evidence.test, evidence.reference.buffers,
+                                  evidence.replay.differences, evidence.replay.outputs);
   return evidence;
 }
 

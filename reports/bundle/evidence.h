@@ -3,6 +3,7 @@
 
 #include "corpus/store/finding.h"
 #include "oracles/routes/runner.h"
+#include "reports/bundle/pictures.h"
 
 namespace spvhunt {
 
@@ -29,6 +30,9 @@ struct Evidence {
   // A pass, unless the failure showed again. Then `why_not_replayed` says why not.
   Judgement replay;
   std::string why_not_replayed;
+  std::vector<Pictures> pictures;
+  // The case after a tool that has made 2D arrays of its 1D ones.
+  std::optional<Case> lowered;
 
   const Stage& blamed() const { return stages[blamed_stage]; }
   // A tool's output is undefined. A wrong result has a message when that is its cause.

@@ -7,6 +7,7 @@
 
 #include "oracles/targets/support.h"
 #include "oracles/targets/version_number.h"
+#include "reports/bundle/inputs.h"
 #include "reports/bundle/steps.h"
 #include "reports/reproducers/amber.h"
 #include "reports/text/privacy.h"
@@ -16,7 +17,6 @@
 namespace spvhunt {
 namespace {
 
-constexpr size_t most_input_words = 16;
 constexpr size_t most_output_lines = 80;
 
 // From a file of "key=value" or "key : value" lines.
@@ -68,29 +68,6 @@ std::string regression_text(const Finding& finding) {
                            : fmt::format("{}", fmt::join(sentences, " "));
 }
 
-std::string inputs_text(const Case& test) {
-  std::string text;
-  const auto add = [&](const std::string& label, const Bytes& bytes) {
-    const Words words = to_words(bytes);
-    const size_t shown = std::min(words.size(), most_input_words);
-    text += fmt::format("{}: {}{}\n", label, fmt::join(std::span(words).first(shown), " "),
-                        shown < words.size() ? fmt::format(" ... ({} words)", words.size()) : "");
-  };
-  for (uint32_t i = 0; i < test.buffers.size(); ++i)
-    add("buffer " + buffer_label(test, i), test.buffers[i].bytes);
-  for (const Step& step : test.steps) {
-    if (!std::holds_alternative<Dispatch>(step)) continue;
-    const auto& [index, groups] = std::get<Dispatch>(step);
-    const Pipeline& pipeline = test.pipelines[index];
-    if (!pipeline.push_constants.empty()) add("push constants", pipeline.push_constants);
-    for (const auto& [id, bits] : pipeline.specialization)
-      text += fmt::format("specialization constant {}: {}\n", id, bits);
-    text += fmt::format("dispatch {} of {}: {} workgroups\n", pipeline.entry,
-                        test.shaders[pipeline.shader].name, fmt::join(groups, " x "));
-  }
-  return text;
-}
-
 std::string assembly_text(const Evidence& evidence) {
   Listing listing = marked_listing(evidence.test, evidence.finding);
   if (listing.marked) listing.lines[*listing.marked] += "    ; <-- " + listing.mark;
@@ -115,10 +92,20 @@ std::string commands_text(const Evidence& evidence, const StockCommands& command
   return text;
 }
 
+FieldList picture_rows(const Evidence& evidence) {
+  FieldList rows;
+  for (const Pictures& each : evidence.pictures) {
+    Fields row{{"caption", each.caption}};
+    for (const char* kind : picture_kinds) row.emplace(kind, picture_file(rows.size(), kind));
+    rows.emplace_back(row);
+  }
+  return rows;
+}
+
 FieldList glsl_outputs(const Judgement& replay) {
   FieldList outputs;
   for (const auto& [name, contents] : replay.artifacts)
-    if (name.ends_with(".comp") &&
+    if (!name.ends_with(".spv") &&
         std::cmp_less_equal(std::ranges::count(contents, '\n'), most_output_lines))
       outputs.emplace_back(
           Fields{{"name", name},
@@ -174,6 +161,8 @@ std::string report_text(const Evidence& evidence, const StockCommands& commands)
        {"why_not_replayed", unless_empty(evidence.why_not_replayed)},
        {"has_stages", !evidence.replay.artifacts.empty()},
        {"symptom", code_block(symptom_text(evidence))},
+       {"has_pictures", !evidence.pictures.empty()},
+       {"pictures", picture_rows(evidence)},
        {"commands", code_block(commands_text(evidence, commands), "sh")},
        {"is_reduced", finding.is_reduced},
        {"instructions", std::to_string(count_instructions(test))},

@@ -15,6 +15,7 @@ namespace spvhunt {
 namespace {
 
 constexpr size_t most_listed = 200;
+constexpr size_t most_modules = 5;
 constexpr size_t most_steps = 40;
 constexpr size_t most_leaves = 16;
 
@@ -84,6 +85,35 @@ Writer writer_of_wrong_word(const Evidence& evidence) {
   return {};
 }
 
+void add_module(const Module& module, const WrongInstruction* wrong, Listing& listing) {
+  // The names show in the ids already.
+  std::vector<std::string> all;
+  size_t centre = 0;
+  const std::vector<std::string> lines = disassemble_each(module);
+  for (size_t at = 0; at < lines.size(); ++at) {
+    const bool is_marked = wrong != nullptr && at == wrong->position;
+    if (is_marked) centre = all.size();
+    if (is_marked || module.instructions[at].op != Op::OpName) all.push_back(lines[at]);
+  }
+  const size_t end = std::min(all.size(), std::max(centre + most_listed / 2, most_listed));
+  const size_t first = end - std::min(end, most_listed);
+
+  listing.lines.push_back("; Version: " + to_string(module.version));
+  if (first != 0) listing.lines.push_back(fmt::format("; {} instructions left out", first));
+  if (wrong != nullptr) {
+    listing.marked = listing.lines.size() + centre - first;
+    listing.mark = !wrong->actual.empty()
+                       ? fmt::format("first wrong result: expected {}, actual {}", wrong->expected,
+                                     wrong->actual)
+                   : module.instructions[wrong->position].op == Op::OpStore
+                       ? "should write the first wrong word"
+                       : "sets the bug off";
+  }
+  listing.lines.insert(listing.lines.end(), all.data() + first, all.data() + end);
+  if (end != all.size())
+    listing.lines.push_back(fmt::format("; {} instructions left out", all.size() - end));
+}
+
 }  // namespace
 
 std::string seen_text(Type type, const SeenValue& seen) {
@@ -99,33 +129,14 @@ std::string seen_text(Type type, const SeenValue& seen) {
 
 Listing marked_listing(const Case& test, const Finding& finding) {
   const WrongInstruction* wrong = wrong_in(test, finding);
-  const Module& module = test.shaders.at(wrong != nullptr ? wrong->shader : 0).module;
-  // The names show in the ids already.
-  std::vector<std::string> all;
-  size_t centre = 0;
-  const std::vector<std::string> lines = disassemble_each(module);
-  for (size_t at = 0; at < lines.size(); ++at) {
-    const bool is_marked = wrong != nullptr && at == wrong->position;
-    if (is_marked) centre = all.size();
-    if (is_marked || module.instructions[at].op != Op::OpName) all.push_back(lines[at]);
+  Listing listing;
+  for (uint32_t i = 0; i < test.shaders.size(); ++i) {
+    const bool is_marked = wrong != nullptr && wrong->shader == i;
+    if (i >= most_modules && !is_marked) continue;
+    if (!listing.lines.empty()) listing.lines.emplace_back();
+    if (test.shaders.size() > 1) listing.lines.push_back("; " + test.shaders[i].name + ".spvasm");
+    add_module(test.shaders[i].module, is_marked ? wrong : nullptr, listing);
   }
-  const size_t end = std::min(all.size(), std::max(centre + most_listed / 2, most_listed));
-  const size_t first = end - std::min(end, most_listed);
-
-  Listing listing{{"; Version: " + to_string(module.version)}};
-  if (first != 0) listing.lines.push_back(fmt::format("; {} instructions left out", first));
-  if (wrong != nullptr) {
-    listing.marked = listing.lines.size() + centre - first;
-    listing.mark = !wrong->actual.empty()
-                       ? fmt::format("first wrong result: expected {}, actual {}", wrong->expected,
-                                     wrong->actual)
-                   : module.instructions[wrong->position].op == Op::OpStore
-                       ? "should write the first wrong word"
-                       : "sets the bug off";
-  }
-  listing.lines.insert(listing.lines.end(), all.data() + first, all.data() + end);
-  if (end != all.size())
-    listing.lines.push_back(fmt::format("; {} instructions left out", all.size() - end));
   return listing;
 }
 

@@ -12,7 +12,8 @@ struct Listing {
   std::string mark;              // what is known about that line
 };
 
-// Of the module with the first wrong instruction. A long one is cut down to the part round that.
+// Of the first few modules, and the one with the first wrong instruction. A long one is cut down to
+// the part round that, or to its start.
 Listing marked_listing(const Case& test, const Finding& finding);
 
 // "7", "[1.5, 2] at first". Empty for a pointer, a handle or a large value.

@@ -1,5 +1,6 @@
 // Gathers the page's data. templates/page.js lays it out.
 
+#include <absl/strings/escaping.h>
 #include <absl/strings/str_replace.h>
 
 #include "corpus/cases/case_folder.h"
@@ -15,6 +16,21 @@
 namespace spvhunt {
 namespace {
 
+// The page holds them itself, so that it stays one file.
+Json pictures_in(const Bundle& bundle, const Json& manifest) {
+  Json all = Json::array();
+  try {
+    for (const Json& caption : manifest.value("pictures", Json::array())) {
+      Json row = {{"caption", caption}};
+      for (const char* kind : picture_kinds)
+        row[kind] = absl::Base64Escape(read_text(bundle.folder / picture_file(all.size(), kind)));
+      all.push_back(row);
+    }
+  } catch (const BadInput&) {  // NOLINT(bugprone-empty-catch): the bundle is being replaced
+  }
+  return all;
+}
+
 Json finding_data(const Finding& finding, const Store& store) {
   Json data = finding;
   for (const char* unused : {"signatures", "triggers", "avoided_shapes", "omissions"})
@@ -22,7 +38,9 @@ Json finding_data(const Finding& finding, const Store& store) {
   data["stack"] = Json::array();
   for (const StackFrame& frame : finding.stack) data["stack"].push_back(to_string(frame));
   data["signal"] = finding.signal != 0 ? signal_name(finding.signal) : "";
-  const Json manifest = Bundle(store.folder_of(finding)).manifest();
+  const Bundle bundle(store.folder_of(finding));
+  const Json manifest = bundle.manifest();
+  data["pictures"] = pictures_in(bundle, manifest);
   data["bundle"] = manifest.empty() ? Json() : manifest;
   Listing listing;
   try {

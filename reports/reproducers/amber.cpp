@@ -4,8 +4,11 @@
 
 #include <cmath>
 
+#include "corpus/import/amber/names.h"
 #include "oracles/targets/support.h"
 #include "oracles/tools/assembly.h"
+#include "oracles/vulkan/feature_table.h"
+#include "reports/reproducers/amber_images.h"
 #include "reports/reproducers/expected.h"
 #include "reports/reproducers/program.h"
 #include "reports/text/template.h"
@@ -18,36 +21,53 @@ namespace {
 
 constexpr size_t values_in_a_line = 8;
 
-// Amber names a feature by the structure that first held it, and asks for that one's extension.
-struct FeatureGroup {
-  std::string prefix;
+// What a script says to get a feature. Either may be empty.
+struct Wish {
+  std::string feature;
   std::string extension;
-  std::vector<std::string> features;
 };
 
-const FeatureGroup* group_of(const std::string& feature) {
-  static const FeatureGroup groups[] = {
-      {"",
-       "",
-       {"shaderInt16", "shaderInt64", "shaderFloat64", "shaderUniformBufferArrayDynamicIndexing",
-        "shaderStorageBufferArrayDynamicIndexing"}},
+// Amber names a feature by the structure that first held it, and asks for that one's extension.
+// It takes the names of variable pointers too, but then creates its device without them.
+std::optional<Wish> wish_for(const std::string& feature) {
+  struct Group {
+    std::string prefix;
+    std::string extension;
+    std::vector<std::string> features;
+  };
+  static const Group groups[] = {
       {"Float16Int8Features.", "VK_KHR_shader_float16_int8", {"shaderInt8", "shaderFloat16"}},
       {"Storage8BitFeatures.",
        "VK_KHR_8bit_storage",
        {"storageBuffer8BitAccess", "uniformAndStorageBuffer8BitAccess", "storagePushConstant8"}},
       {"Storage16BitFeatures.",
        "VK_KHR_16bit_storage",
-       {"storageBuffer16BitAccess", "uniformAndStorageBuffer16BitAccess", "storagePushConstant16"}},
-      {"VariablePointerFeatures.",
-       "VK_KHR_variable_pointers",
-       {"variablePointers", "variablePointersStorageBuffer"}},
+       {"storageBuffer16BitAccess", "uniformAndStorageBuffer16BitAccess", "storagePushConstant16",
+        "storageInputOutput16"}},
       {"VulkanMemoryModelFeatures.",
        "VK_KHR_vulkan_memory_model",
        {"vulkanMemoryModel", "vulkanMemoryModelDeviceScope"}},
+      {"SubgroupSizeControl.",
+       "VK_EXT_subgroup_size_control",
+       {"subgroupSizeControl", "computeFullSubgroups"}},
+      {"ShaderSubgroupExtendedTypesFeatures.",
+       "VK_KHR_shader_subgroup_extended_types",
+       {"shaderSubgroupExtendedTypes"}},
+      {"ZeroInitializeWorkgroupMemoryFeatures.",
+       "VK_KHR_zero_initialize_workgroup_memory",
+       {"shaderZeroInitializeWorkgroupMemory"}},
   };
-  for (const FeatureGroup& group : groups)
-    if (contains(group.features, feature)) return &group;
-  return nullptr;
+  for (const Group& group : groups)
+    if (contains(group.features, feature)) return Wish{group.prefix + feature, group.extension};
+  if (feature == "samplerMirrorClampToEdge") return Wish{"", "VK_KHR_sampler_mirror_clamp_to_edge"};
+  if (feature == "shaderDrawParameters") return Wish{"", "VK_KHR_shader_draw_parameters"};
+  for (const DeviceFeature& row : device_features()) {
+    if (row.name != feature) continue;
+    if (row.structure == 0) return Wish{"", row.extension};
+    return is_vulkan10(row) ? std::optional(Wish{feature, ""}) : std::nullopt;
+  }
+  // It is a property, which needs no enabling.
+  return Wish();
 }
 
 // Amber's plain identifiers.
@@ -67,12 +87,23 @@ std::string lines_of(const Words& values, fmt::format_string<const uint32_t&> fo
   return text;
 }
 
-Fields shader_fields(const Module& module, size_t index) {
+// Of a module that serves as several stages, or as none, "multi".
+std::string type_of_shader(const Case& test, uint32_t shader) {
+  std::set<StageKind> kinds;
+  for (const Pipeline& pipeline : test.pipelines)
+    for (const ShaderStage& stage : stages_of(pipeline))
+      if (stage.shader == shader) kinds.insert(stage.kind);
+  return kinds.size() == 1 ? amber_name(*kinds.begin()) : "multi";
+}
+
+Fields shader_fields(const Case& test, uint32_t index) {
+  const Module& module = test.shaders[index].module;
   const std::string text = disassemble(module);
   // Amber ends a shader at the first END, even within a string.
   const bool as_text = text.find("END") == std::string::npos;
   const Bytes bytes = as_text ? Bytes() : to_bytes(write_module(module));
   return {{"index", std::to_string(index)},
+          {"type", type_of_shader(test, index)},
           {"version", to_string(module.version)},
           {"format", as_text ? "SPIRV-ASM" : "SPIRV-HEX"},
           {"code", as_text ? text : lines_of({bytes.begin(), bytes.end()}, "{:#04x}")}};
@@ -130,12 +161,16 @@ std::optional<Fields> float_buffer_fields(const Case& test, const Outcome& refer
         fmt::format("IDX {} LE {:.9e}", at, range.high + std::abs(range.high) * 1e-8));
   }
   return Fields{{"index", std::to_string(index)},
-                {"type", "float"},
+                {"declaration", fmt::format("BUFFER buffer{} DATA_TYPE float", index)},
                 {"data", data},
                 {"expectations", expectations}};
 }
 
 Fields buffer_fields(const Case& test, const Outcome& reference, size_t index) {
+  if (const auto image = std::ranges::find(test.images, index, &Image::buffer);
+      image != test.images.end())
+    return image_fields(*image, test.buffers[index].bytes,
+                        reference.status == Status::Defined ? &reference.buffers[index] : nullptr);
   const std::map<uint32_t, FloatRange> floats = checked_floats(reference, index);
   if (std::ranges::any_of(floats, [](const auto& each) { return !range_of_bits(each.second); }))
     if (std::optional<Fields> fields = float_buffer_fields(test, reference, index)) return *fields;
@@ -157,10 +192,11 @@ Fields buffer_fields(const Case& test, const Outcome& reference, size_t index) {
       expectations.emplace_back(fmt::format("IDX {} GE {}", offset, bits->first));
       expectations.emplace_back(fmt::format("IDX {} LE {}", offset, bits->second));
     }
-  return {{"index", std::to_string(index)},
-          {"type", in_words ? "uint32" : "uint8"},
-          {"data", lines_of(values(test.buffers[index].bytes), "{}")},
-          {"expectations", expectations}};
+  return {
+      {"index", std::to_string(index)},
+      {"declaration", fmt::format("BUFFER buffer{} DATA_TYPE uint{}", index, in_words ? 32 : 8)},
+      {"data", lines_of(values(test.buffers[index].bytes), "{}")},
+      {"expectations", expectations}};
 }
 
 std::string bind_line(const Case& test, const Pipeline& pipeline, const Binding& first) {
@@ -184,22 +220,35 @@ std::string bind_line(const Case& test, const Pipeline& pipeline, const Binding&
                      is_whole ? "" : " DESCRIPTOR_OFFSET" + offsets + " DESCRIPTOR_RANGE" + ranges);
 }
 
-Fields pipeline_fields(const Case& test, size_t index) {
+Fields stage_fields(const Case& test, const Pipeline& pipeline, const ShaderStage& stage) {
+  std::string options;
+  if (type_of_shader(test, stage.shader) == "multi") options = " TYPE " + amber_name(stage.kind);
+  options += " ENTRY_POINT " + stage.entry;
+  for (const auto& entry : specialization_data(test.shaders[stage.shader].module, pipeline).entries)
+    options += fmt::format(" SPECIALIZE {} AS uint32 {}", entry.id,
+                           static_cast<uint32_t>(pipeline.specialization.at(entry.id)));
+  return {
+      {"shader", std::to_string(stage.shader)},
+      {"options", options},
+      {"subgroup_size",
+       unless_empty(pipeline.subgroup_size != 0 ? std::to_string(pipeline.subgroup_size) : "")}};
+}
+
+Fields pipeline_fields(const Case& test, uint32_t index) {
   const Pipeline& pipeline = test.pipelines[index];
-  std::string specialization;
-  for (const auto& entry :
-       specialization_data(test.shaders[pipeline.shader].module, pipeline).entries)
-    specialization += fmt::format(" SPECIALIZE {} AS uint32 {}", entry.id,
-                                  static_cast<uint32_t>(pipeline.specialization.at(entry.id)));
-  FieldList binds;
+  FieldList stages;
+  for (const ShaderStage& stage : stages_of(pipeline))
+    stages.emplace_back(stage_fields(test, pipeline, stage));
+  FieldList lines;
   for (const Binding& each : pipeline.bindings)
-    if (each.element == 0) binds.emplace_back(bind_line(test, pipeline, each));
+    if (each.element == 0) lines.emplace_back(bind_line(test, pipeline, each));
+  std::ranges::copy(image_lines(test, index), std::back_inserter(lines));
   return {
       {"index", std::to_string(index)},
-      {"shader", std::to_string(pipeline.shader)},
-      {"entry", pipeline.entry},
-      {"specialization", specialization},
-      {"binds", binds},
+      {"kind", pipeline.graphics ? "graphics" : "compute"},
+      {"spare", unless_empty(pipeline.graphics ? spare_vertices_line(test, index) : "")},
+      {"stages", stages},
+      {"lines", lines},
       {"push", unless_empty(fmt::format("{}", fmt::join(to_words(pipeline.push_constants), " ")))}};
 }
 
@@ -207,17 +256,16 @@ Fields pipeline_fields(const Case& test, size_t index) {
 
 std::optional<std::string> why_not_amber(const Case& test) {
   if (!test.prelude.empty()) return "other cases must run first, in the same process";
-  if (!test.images.empty() || !test.samplers.empty()) return "the case has images";
-  for (const Pipeline& pipeline : test.pipelines)
-    if (pipeline.graphics) return "the case draws";
+  if (auto reason = why_not_amber_images(test)) return reason;
   for (const std::string& feature : needed_features(test))
-    if (group_of(feature) == nullptr) return "Amber cannot enable " + feature;
-  for (const Pipeline& pipeline : test.pipelines) {
-    if (!is_plain(pipeline.entry)) return "Amber cannot spell the entry point's name";
-    for (const auto& entry :
-         specialization_data(test.shaders[pipeline.shader].module, pipeline).entries)
-      if (entry.size != 4) return "Amber specializes only 32-bit constants";
-  }
+    if (!wish_for(feature)) return "Amber cannot enable " + feature;
+  for (const Pipeline& pipeline : test.pipelines)
+    for (const ShaderStage& stage : stages_of(pipeline)) {
+      if (!is_plain(stage.entry)) return "Amber cannot spell the entry point's name";
+      for (const auto& entry :
+           specialization_data(test.shaders[stage.shader].module, pipeline).entries)
+        if (entry.size != 4) return "Amber specializes only 32-bit constants";
+    }
   return std::nullopt;
 }
 
@@ -225,31 +273,36 @@ std::string amber_script(const std::string& title, const Case& test, const Outco
                          const std::vector<std::string>& passes) {
   FieldList features;
   std::set<std::string> extensions;
-  for (const std::string& feature : needed_features(test)) {
-    const FeatureGroup& group = *group_of(feature);
-    features.emplace_back(group.prefix + feature);
-    if (!group.extension.empty()) extensions.insert(group.extension);
+  for (const DeviceFeature& row : rows_for(needed_features(test))) {
+    const Wish wish = wish_for(row.name).value();
+    if (!wish.feature.empty()) features.emplace_back(wish.feature);
+    if (!wish.extension.empty()) extensions.insert(wish.extension);
   }
   FieldList shaders;
-  for (const Shader& shader : test.shaders)
-    shaders.emplace_back(shader_fields(shader.module, shaders.size()));
+  for (uint32_t i = 0; i < test.shaders.size(); ++i) shaders.emplace_back(shader_fields(test, i));
   FieldList buffers;
   for (size_t i = 0; i < test.buffers.size(); ++i)
     if (!test.buffers[i].bytes.empty()) buffers.emplace_back(buffer_fields(test, reference, i));
+  FieldList samplers;
+  for (const Sampler& sampler : test.samplers)
+    samplers.emplace_back(sampler_line(sampler, samplers.size()));
   FieldList pipelines;
-  for (size_t i = 0; i < test.pipelines.size(); ++i)
+  for (uint32_t i = 0; i < test.pipelines.size(); ++i)
     pipelines.emplace_back(pipeline_fields(test, i));
   FieldList runs;
-  for (const Step& step : test.steps) {
-    const auto& [pipeline, groups] = std::get<Dispatch>(step);
-    runs.emplace_back(fmt::format("pipeline{} {}", pipeline, fmt::join(groups, " ")));
-  }
+  for (const Step& step : test.steps)
+    if (const auto* dispatch = std::get_if<Dispatch>(&step))
+      runs.emplace_back(
+          fmt::format("pipeline{} {}", dispatch->pipeline, fmt::join(dispatch->groups, " ")));
+    else
+      std::ranges::copy(draw_lines(test, std::get<Draw>(step)), std::back_inserter(runs));
   return render("test.amber", {{"title", title},
                                {"command", amber_command(test)},
                                {"extensions", FieldList(extensions.begin(), extensions.end())},
                                {"features", features},
                                {"shaders", shaders},
                                {"buffers", buffers},
+                               {"samplers", samplers},
                                {"pipelines", pipelines},
                                {"optimizes", !passes.empty()},
                                {"passes", FieldList(passes.begin(), passes.end())},

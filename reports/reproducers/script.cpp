@@ -12,11 +12,12 @@ namespace {
 
 constexpr const char* never = "never";
 
-// One pipeline's module on its way along the route. Its files are named as the runner names them.
+// One stage's module on its way along the route. Its files are named as the runner names them.
 struct Lane {
   std::string name;
   std::string file;
   std::string entry;
+  StageKind kind;
   Version version;
 };
 
@@ -28,11 +29,12 @@ class CommandWriter {
  public:
   explicit CommandWriter(const Evidence& evidence)
       : evidence_(evidence), finding_(evidence.finding), test_(evidence.test) {
-    for (const Pipeline& pipeline : test_.pipelines) {
-      const Shader& shader = test_.shaders[pipeline.shader];
-      const std::string file = (shader.name.starts_with('-') ? "./" : "") + shader.name + ".spv";
-      lanes_.push_back({shader.name, file, pipeline.entry, shader.module.version});
-    }
+    for (const Pipeline& pipeline : test_.pipelines)
+      for (const ShaderStage& stage : stages_of(pipeline)) {
+        const Shader& shader = test_.shaders[stage.shader];
+        const std::string file = (shader.name.starts_with('-') ? "./" : "") + shader.name + ".spv";
+        lanes_.push_back({shader.name, file, stage.entry, stage.kind, shader.module.version});
+      }
   }
 
   StockCommands write() && {
@@ -83,17 +85,28 @@ class CommandWriter {
       lane.file = out;
     };
     const std::string symptom = is_blamed && !blames_glslang ? own_failure() : never;
+    const auto saved = [&](const std::string& author, const char* extension) {
+      return fmt::format("stages/{}-{}.{}.{}", stage_ + 1, author, lane.name, extension);
+    };
     if (stage.role == Role::Cross) {
       commands_.use_cross = true;
       if (&lane != lanes_.data()) lane.name += fmt::format("-{}", &lane - lanes_.data());
+      const std::string extension = glsl_extension(lane.kind);
       run(symptom,
-          fmt::format("spirv-cross {{in}} --entry {} --output {{out}} --vulkan-semantics "
-                      "--version 460 --no-es",
-                      shell_quoted(std::exchange(lane.entry, "main"))),
-          stage.name, "comp");
+          fmt::format("spirv-cross {{in}} --entry {} --stage {} --output {{out}} "
+                      "--vulkan-semantics --version 460 --no-es",
+                      shell_quoted(std::exchange(lane.entry, "main")), extension),
+          stage.name, extension.c_str());
       lane.version = std::max(lane.version, Version::V1_3);
       run(blames_glslang && own_failure() != never ? own_failure() : bad_output,
           "glslangValidator " + glslang_flags(lane.version), "glslang", "spv");
+    } else if (stage.role == Role::Glslang) {
+      lane.file = saved("twin", "comp");
+      run(is_blamed ? own_failure() : never, "glslangValidator " + glslang_flags(lane.version),
+          stage.name, "spv");
+    } else if (stage.role == Role::Lowering) {
+      // No stock command does this.
+      lane.file = saved(stage.name, "spv");
     } else if (stage.role == Role::Optimizer) {
       run(symptom, "spirv-opt " + optimizer_flags(test_, lane.version), stage.name, "spv");
     } else {
@@ -108,13 +121,15 @@ class CommandWriter {
   }
 
   void execute() {
-    add(never, "c++ -std=c++17 reproducer.cpp -o reproducer -lvulkan");
     const Stage& blamed = evidence_.blamed();
-    std::string line = "./reproducer";
-    if (blamed.installed != nullptr && blamed.installed->device.index != 0)
-      line += fmt::format(" --device {}", blamed.installed->device.index);
+    const auto built = [&](const std::string& name) {
+      add(never, fmt::format("c++ -std=c++20 {0}.cpp -o {0} -lvulkan", name));
+      const uint32_t device = blamed.installed != nullptr ? blamed.installed->device.index : 0;
+      return "./" + name + (device != 0 ? fmt::format(" --device {}", device) : "");
+    };
     // The driver is a fair judge of a tool's output only if it gets the input right.
-    if (blamed.role != Role::Driver) add(never, line);
+    if (blamed.role != Role::Driver) add(never, built("reproducer"));
+    std::string line = built(evidence_.lowered ? "reproducer-2d" : "reproducer");
     if (commands_.use_cross) line += " --entry main";
     if (evidence_.stages.size() > 1)
       for (const Lane& lane : lanes_) line += " " + shell_quoted(lane.file);

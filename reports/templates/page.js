@@ -131,10 +131,20 @@ function valueDiff({ differences, wrong_words }) {
   return [
     html("h3", "Wrong values"),
     table(["Buffer", "Word", "Expected", "Actual"].map((name) => html("th", name)),
-      differences.map(({ buffer, word, expected, actual }) => [
-        html("td", buffer), html("td", word), cell(expected, actual, "good"), cell(actual, expected, "bad"),
+      differences.map(({ buffer, word, texel, expected, actual }) => [
+        html("td", buffer), html("td", word, texel && html("div.faint", `texel ${texel}`)),
+        cell(expected, actual, "good"), cell(actual, expected, "bad"),
       ])),
     wrong_words > differences.length && note(`And ${wrong_words - differences.length} more words.`),
+  ];
+}
+
+function pictures(row) {
+  return [
+    note(String(row.caption)),
+    html("div.pictures", ["expected", "actual", "difference"].map((kind) => html("figure",
+      html("img", { src: `data:image/png;base64,${row[kind]}`, alt: `The ${kind} texels` }),
+      html("figcaption", kind)))),
   ];
 }
 
@@ -153,6 +163,7 @@ function details(finding) {
       `Last seen ${date(finding.last_seen)} UTC.`),
     link && html("p", "Reported at ", /^https?:\/\//.test(link) ? html("a", { href: link }, link) : link),
     bundle?.why_not_replayed && note(`Not replayed: ${bundle.why_not_replayed}.`),
+    finding.pictures.length > 0 && [html("h3", "Wrong texels, in red"), finding.pictures.map(pictures)],
     bundle?.differences?.length > 0 && valueDiff(bundle),
     wrong && [html("h3", "The marked instruction"),
       html("pre.message", highlighted([wrong.text, ...wrong.operands].join("\n  ")))],

@@ -1,12 +1,13 @@
 /* Stands in for the spirv-cross command of reproduce.sh, with the library that
  * SPIRV_CROSS_LIBRARY names. It writes Vulkan GLSL 4.60 and reads no further options.
  *
- *   spirv-cross IN.spv --entry NAME --output OUT.comp */
+ *   spirv-cross IN.spv --entry NAME --stage comp --output OUT.comp */
 
 #include <dlfcn.h>
 #include <spirv_cross_c.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
 #define SPVC(name) ((__typeof__(&spvc_##name))dlsym(library, "spvc_" #name))
 
@@ -17,7 +18,7 @@ static int cannot_run(const char* why) {
 
 int main(int argc, char** argv) {
   const char* path = getenv("SPIRV_CROSS_LIBRARY");
-  if (argc < 6 || !path) return cannot_run("See the top of spirv-cross.c for its use.");
+  if (argc < 8 || !path) return cannot_run("See the top of spirv-cross.c for its use.");
   void* library = dlopen(path, RTLD_NOW);
   if (!library) return cannot_run(dlerror());
   FILE* in = fopen(argv[1], "rb");
@@ -28,6 +29,12 @@ int main(int argc, char** argv) {
   if (!words || fread(words, sizeof(SpvId), count, in) != count)
     return cannot_run("Cannot read the module.");
 
+  /* In the order of SpvExecutionModel. */
+  const char* const stages[] = {"vert", "tesc", "tese", "geom", "frag", "comp"};
+  int model = 0;
+  while (strcmp(stages[model], argv[5]) != 0)
+    if (++model == 6) return cannot_run("There is no such stage.");
+
   spvc_context context;
   spvc_parsed_ir parsed;
   spvc_compiler compiler;
@@ -37,7 +44,7 @@ int main(int argc, char** argv) {
   if (SPVC(context_parse_spirv)(context, words, count, &parsed) ||
       SPVC(context_create_compiler)(context, SPVC_BACKEND_GLSL, parsed, SPVC_CAPTURE_MODE_COPY,
                                     &compiler) ||
-      SPVC(compiler_set_entry_point)(compiler, argv[3], SpvExecutionModelGLCompute) ||
+      SPVC(compiler_set_entry_point)(compiler, argv[3], (SpvExecutionModel)model) ||
       SPVC(compiler_create_compiler_options)(compiler, &options) ||
       SPVC(compiler_options_set_bool)(options, SPVC_COMPILER_OPTION_GLSL_VULKAN_SEMANTICS, 1) ||
       SPVC(compiler_options_set_uint)(options, SPVC_COMPILER_OPTION_GLSL_VERSION, 460) ||
@@ -47,7 +54,7 @@ int main(int argc, char** argv) {
     fprintf(stderr, "SPIRV-Cross: %s\n", SPVC(context_get_last_error_string)(context));
     return 1;
   }
-  FILE* out = fopen(argv[5], "w");
+  FILE* out = fopen(argv[7], "w");
   if (!out || fputs(glsl, out) < 0 || fclose(out) != 0) return cannot_run("Cannot write the GLSL.");
   return 0;
 }

@@ -1,11 +1,12 @@
 #include "reports/text/terminal.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
+#include <bit>
 #include <sstream>
 
 #include "oracles/worker/stack.h"
-
+#include "spirv/images/formats.h"
 #include "spirv/semantics/floats/format.h"
 
 namespace spvhunt {
@@ -15,17 +16,24 @@ constexpr size_t most_differences = 12;
 constexpr size_t most_frames = 12;
 constexpr size_t most_lines = 12;
 
+std::string plural(uint32_t count, const char* noun) {
+  return count == 1 ? "" : fmt::format(", {} {}", count, noun);
+}
+
 std::string difference_line(const Case& test, const Difference& wrong) {
   const bool outside =
       wrong.word < 0 || wrong.word * 4 >= std::ssize(test.buffers[wrong.buffer].bytes);
+  const std::string texel = texel_text(test, wrong);
+  const std::string place =
+      fmt::format("{} word {}{}", printable(buffer_label(test, wrong.buffer)), wrong.word,
+                  outside         ? ", outside the buffer"
+                  : texel.empty() ? ""
+                                  : ", texel " + texel);
   if (wrong.allowed.width != 0)
-    return fmt::format("  {} word {}: expected {}, actual {:.9g} ({:#010x})\n",
-                       printable(buffer_label(test, wrong.buffer)), wrong.word,
+    return fmt::format("  {}: expected {}, actual {:.9g} ({:#010x})\n", place,
                        to_string(wrong.allowed), decode_float(wrong.actual, 32), wrong.actual);
-  return fmt::format("  {} word {}{}: expected {} ({:#010x}), actual {} ({:#010x})\n",
-                     printable(buffer_label(test, wrong.buffer)), wrong.word,
-                     outside ? ", outside the buffer" : "", wrong.expected, wrong.expected,
-                     wrong.actual, wrong.actual);
+  return fmt::format("  {0}: expected {1} ({1:#010x}), actual {2} ({2:#010x})\n", place,
+                     wrong.expected, wrong.actual);
 }
 
 }  // namespace
@@ -58,21 +66,59 @@ std::string table(const std::vector<std::vector<std::string>>& rows) {
 }
 
 std::string buffer_label(const Case& test, uint32_t buffer) {
-  std::string label;
-  for (const Pipeline& pipeline : test.pipelines)
-    for (const Binding& binding : pipeline.bindings) {
-      const std::string here = to_string(binding.slot) +
-                               (binding.element != 0 ? fmt::format("[{}]", binding.element) : "");
-      if (binding.buffer == buffer && label.empty()) label = here;
-      // Two pipelines can bind different buffers to one slot; the first keeps it.
-      if (binding.buffer != buffer || label != here) continue;
-      for (const Pipeline& earlier : std::span(test.pipelines.data(), &pipeline))
-        for (const Binding& other : earlier.bindings)
-          if (other.slot == binding.slot && other.element == binding.element &&
-              other.buffer != buffer)
-            return test.buffers[buffer].name;
+  // Two pipelines can bind different buffers to one descriptor; the first keeps it.
+  std::map<std::pair<Slot, uint32_t>, uint32_t> owners;
+  for (const Pipeline& pipeline : test.pipelines) {
+    std::vector<Binding> bindings = pipeline.bindings;
+    for (const ImageBinding& each : pipeline.image_bindings)
+      if (each.has_view())
+        bindings.push_back({.slot = each.slot,
+                            .buffer = test.images[test.views[each.view].image].buffer,
+                            .element = each.element});
+    for (const Binding& each : bindings) {
+      const uint32_t owner =
+          owners.try_emplace({each.slot, each.element}, each.buffer).first->second;
+      if (each.buffer != buffer) continue;
+      if (owner != buffer) return test.buffers[buffer].name;
+      return to_string(each.slot) + (each.element != 0 ? fmt::format("[{}]", each.element) : "");
     }
-  return label.empty() ? test.buffers[buffer].name : label;
+  }
+  return test.buffers[buffer].name;
+}
+
+std::string image_text(const Image& image) {
+  const size_t axes = image.kind == ImageKind::TexelBuffer ? 1 : word(image.kind) + 1;
+  return fmt::format("{} {}, {}{}{}{}{}", spelling(image.kind), format_info(image.format).name,
+                     fmt::join(std::span(image.extent).first(axes), " x "),
+                     plural(image.layers, "layers"), plural(image.levels, "levels"),
+                     plural(image.samples, "samples"), image.sparse ? ", sparse and resident" : "");
+}
+
+std::string slice_text(const Image& image, const TexelPlace& place) {
+  std::string text;
+  if (image.extent[2] > 1) text += fmt::format(" z {}", place.z);
+  if (image.layers > 1) text += fmt::format(" layer {}", place.layer);
+  if (image.levels > 1) text += fmt::format(" level {}", place.level);
+  return text;
+}
+
+std::string texel_text(const Case& test, const Difference& wrong) {
+  const auto image = std::ranges::find(test.images, wrong.buffer, &Image::buffer);
+  const int64_t bit = wrong.word * 32 + std::countr_zero(wrong.expected ^ wrong.actual) % 32;
+  if (image == test.images.end() || bit < 0 || bit / 8 >= image_size(*image)) return "";
+  const FormatInfo& format = format_info(image->format);
+  const TexelPlace place = texel_at(*image, static_cast<uint32_t>(bit / 8));
+  std::string text = fmt::format("x {}", place.x);
+  if (image->extent[1] > 1) text += fmt::format(" y {}", place.y);
+  text += slice_text(*image, place);
+  if (image->samples > 1) text += fmt::format(" sample {}", place.sample);
+  constexpr const char* names[] = {"red", "green", "blue", "alpha"};
+  const int64_t within = bit % (int64_t{format.bytes} * 8);
+  for (uint32_t i = 0; i < format.components && format.components > 1; ++i)
+    if (within >= format.fields[i].offset &&
+        within < format.fields[i].offset + format.fields[i].bits)
+      text += fmt::format(", {}", names[i]);
+  return text;
 }
 
 std::string failure_details(const Case& test, const Judgement& judgement) {

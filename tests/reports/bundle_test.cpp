@@ -66,7 +66,8 @@ class BundleTest : public testing::Test {
 
   void build_reproducer(const Case& test, const Outcome& reference) {
     write_file(bundle_.folder / "reproducer.cpp", reproducer_program("a\nb \\", test, reference));
-    const Ran built = in_bundle("c++ -Wall -Wextra -Werror reproducer.cpp -o reproducer -lvulkan");
+    const Ran built =
+        in_bundle("c++ -std=c++20 -Wall -Wextra -Werror reproducer.cpp -o reproducer -lvulkan");
     ASSERT_EQ(built.status, 0) << built.err;
   }
 
@@ -297,6 +298,8 @@ TEST(AmberExport, SpellsWhatItCanAndRefusesTheRest) {
             HasSubstr(" 0x00END\n"), HasSubstr("DEVICE_FEATURE Float16Int8Features.shaderInt8\n")));
   test.features.insert("scalarBlockLayout");
   EXPECT_EQ(why_not_amber(test), "Amber cannot enable scalarBlockLayout");
+  test.features = {"variablePointers"};
+  EXPECT_EQ(why_not_amber(test), "Amber cannot enable variablePointers");
 }
 
 }  // namespace
