@@ -3,6 +3,7 @@
 namespace spvhunt {
 
 Module dress(Module module, const Features& features, Choices& choices) {
+  if (features.has(Feature::FastMath)) module = with_fast_math(module, choices);
   if (features.has(Feature::Names) && choices.coin()) module = with_names(module, choices);
   if (features.has(Feature::DebugInfo)) module = with_debug_info(module, choices);
   if (features.has(Feature::Reordering) && choices.percent(40)) reorder_blocks(module, choices);

@@ -9,6 +9,8 @@ namespace spvhunt {
 // Draws among all of the below, as far as the features allow.
 Module dress(Module module, const Features& features, Choices& choices);
 
+// For a module whose compute entry point is "main".
+Module with_fast_math(const Module& module, Choices& choices);
 // Names that a translator has to avoid or to tell apart, and line numbers.
 Module with_names(const Module& module, Choices& choices);
 // NonSemantic.Shader.DebugInfo.100, as front ends emit it.

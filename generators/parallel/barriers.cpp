@@ -65,7 +65,7 @@ void exchange_in_buffer(Generator& g) {
 // A prefix scan by doubling, with two barriers in each trip and a divergent load between them.
 void scan_in_loop(Generator& g) {
   const uint32_t size = g.swarm().workgroup_size;
-  if (!is_uniform(g) || !g.can_afford(100)) return;
+  if (!is_uniform(g) || !g.has(Feature::Loops) || !g.can_afford(100)) return;
   const Type type = g.integer_type();
   const Pointer array = shared_array(g, type, size);
   if (array.id == 0) return;

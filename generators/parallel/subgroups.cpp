@@ -139,8 +139,9 @@ Op reduction_for(Generator& g, Type type) {
   if (!type->is_signed && g.choices().percent(25))
     return g.choices().among({OpGroupNonUniformUMin, OpGroupNonUniformUMax});
   return g.choices().among({OpGroupNonUniformIAdd, OpGroupNonUniformIAdd, OpGroupNonUniformIMul,
-                            OpGroupNonUniformSMin, OpGroupNonUniformSMax, OpGroupNonUniformBitwiseAnd,
-                            OpGroupNonUniformBitwiseOr, OpGroupNonUniformBitwiseXor});
+                            OpGroupNonUniformSMin, OpGroupNonUniformSMax,
+                            OpGroupNonUniformBitwiseAnd, OpGroupNonUniformBitwiseOr,
+                            OpGroupNonUniformBitwiseXor});
 }
 
 void reduction(Generator& g) {

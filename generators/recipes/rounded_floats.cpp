@@ -1,5 +1,7 @@
 // Operations on floats of full precision. Nothing depends on their results but an output.
 
+#include <spirv/unified1/AMD_gcn_shader.h>
+
 #include <cmath>
 
 #include "generators/core/floats.h"
@@ -236,7 +238,23 @@ void pack_or_unpack(Generator& g) {
   output(g, g.code().compute(pair.unpack, floats, {word}));
 }
 
+void cube_face(Generator& g) {
+  constexpr std::string_view set = "SPV_AMD_gcn_shader";
+  Assembler& assembler = g.assembler();
+  assembler.require(set);
+  const Type scalar = assembler.floating(32);
+  const Value direction = wild_float(g, assembler.vector(scalar, 3), moderate);
+  const bool wants_index = g.choices().coin();
+  const Type type = assembler.vector(scalar, wants_index ? 1 : 2);
+  output(g, g.code().emit(
+                OpExtInst, type,
+                {assembler.import(set),
+                 wants_index ? AMD_gcn_shaderCubeFaceIndexAMD : AMD_gcn_shaderCubeFaceCoordAMD,
+                 direction}));
+}
+
 constexpr Recipe recipes[] = {
+    {"cube-face", 3, cube_face, Feature::CubeFace},
     {"precise-chain", 4, precise_chain, Feature::Precise},
     {"compare-precisely", 1, compare_precisely, Feature::Precise},
     {"convert-with-rounding", 2, convert_with_rounding, Feature::Floats},

@@ -29,7 +29,6 @@ std::vector<Difference> differences_from(const Outcome& expected, const Outcome&
       if (!may_agree(expected.buffers[i], position, field))
         for (uint64_t at = position / 8; at * 8 < position + field.bits; ++at)
           bytes[at] = actual.buffers[i].bytes[at];
-
   }
   return compare(expected.buffers, buffers);
 }

@@ -1,5 +1,6 @@
 // Runs the rows of spirv/semantics/floats.
 
+#include "spirv/grammar/newer.h"
 #include "spirv/interpreter/machine.h"
 #include "spirv/semantics/floats/float_operation.h"
 
@@ -12,12 +13,16 @@ Type leaf_of(Type type) {
 }
 
 // The instruction's own share of the entry point's controls. `details[0]` says NoContraction,
-// and `details[1]` that a decoration overrides the controls.
+// `details[1]` that no control applies, and `details[2]`, if it is there, holds FPFastMathMode.
 FloatRules rules_for(const Machine& machine, const Action& action, uint32_t width) {
   FloatRules rules = machine.reals.controls()[width];
   if (action.details[1] != 0) return {width};
   const Respects respects = action.float_operation->respects;
-  rules.is_precise = action.details[0] != 0;
+  rules.is_precise |= action.details[0] != 0;
+  if (action.details.size() > 2) {
+    rules.is_precise = (action.details[2] & newer::rearrange) == 0;
+    rules.keeps_specials &= (action.details[2] & newer::ignore_specials) == 0;
+  }
   rules.keeps_specials &= respects == Respects::Specials || respects == Respects::Everything;
   if (respects != Respects::Denormals && respects != Respects::Everything)
     rules.denormals = Denormals::Either;
@@ -151,9 +156,10 @@ void decode_float_operation(Program& program, Action& action) {
   };
   // Specialization may be done apart from the entry point, and so without its controls.
   const bool is_constant = outline.position_of(source.result) < outline.code_start();
-  action.details = {has(Decoration::NoContraction), has(Decoration::FPFastMathMode) |
-                                                        has(Decoration::FPRoundingMode) |
-                                                        (is_constant ? 1U : 0U)};
+  action.details = {has(Decoration::NoContraction),
+                    has(Decoration::FPRoundingMode) | (is_constant ? 1U : 0U)};
+  if (const auto flags = outline.decoration(source.result, Decoration::FPFastMathMode))
+    action.details.push_back(*flags);
   action.run = run_float;
   const Type last = action.operands.back().type;
   if (!last->is_pointer()) return;

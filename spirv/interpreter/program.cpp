@@ -53,7 +53,7 @@ Program::Program(const Case& test, const Pipeline& pipeline, const ShaderStage& 
       entry_(entry_function(outline_.module(), stage.entry, stage.kind)),
       registers_(outline_.module().bound) {
   const Module& module = outline_.module();
-  constant_reals_ = Reals(FloatControls(module, entry_));
+  constant_reals_ = Reals(FloatControls(outline_, entry_));
   Machine scratch(*this, 1, poison_bits);
   for (const Instruction& each : std::span(module.instructions).first(outline_.code_start())) {
     try {
@@ -209,8 +209,8 @@ Action Program::decode(const Instruction& instruction) {
                 .relaxed = is_relaxed(instruction)};
   for (const auto family :
        {decode_operation, decode_composite, decode_memory, decode_call, decode_float_operation,
-        decode_pointer, decode_dot_product, decode_extension, decode_trinary, decode_atomic,
-        decode_image, decode_barrier, decode_subgroup_operation}) {
+        decode_pointer, decode_dot_product, decode_extension, decode_trinary, decode_cube_face,
+        decode_atomic, decode_image, decode_barrier, decode_subgroup_operation}) {
     family(*this, action);
     if (action.run != nullptr) break;
   }

@@ -175,6 +175,7 @@ void decode_pointer(Program& program, Action& action);
 void decode_dot_product(Program& program, Action& action);
 void decode_extension(Program& program, Action& action);
 void decode_trinary(Program& program, Action& action);
+void decode_cube_face(Program& program, Action& action);
 void decode_atomic(Program& program, Action& action);
 void decode_barrier(Program& program, Action& action);
 void decode_subgroup_operation(Program& program, Action& action);

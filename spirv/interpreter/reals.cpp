@@ -1,5 +1,6 @@
 #include "spirv/interpreter/reals.h"
 
+#include "spirv/grammar/newer.h"
 #include "spirv/interpreter/program.h"
 
 namespace spvhunt {
@@ -10,10 +11,20 @@ constexpr Mark first_number = doubts + 1;
 
 }  // namespace
 
-FloatControls::FloatControls(const Module& module, Id entry) {
+FloatControls::FloatControls(const Outline& outline, Id entry) {
   using enum spv::ExecutionMode;
-  for (const Instruction& each : module.instructions) {
-    if (each.op == Op::OpFunction) break;
+  // An instruction gets the freedoms of every type that it has.
+  std::optional<uint32_t> all_flags;
+  for (const Instruction& each :
+       std::span(outline.module().instructions).first(outline.code_start())) {
+    if (each.op == Op::OpExecutionModeId && each.operands[0] == entry &&
+        each.operands[1] == word(newer::fast_math_default)) {
+      const Instruction& given = *outline.definition(each.operands[3]);
+      const uint32_t flags = given.op == Op::OpConstant ? given.operands[0] : UINT32_MAX;
+      rules_[outline.definition(each.operands[2])->operands[0] / 32].keeps_specials =
+          (flags & newer::ignore_specials) == 0;
+      all_flags = all_flags.value_or(0) | flags;
+    }
     if (each.op != Op::OpExecutionMode || each.operands[0] != entry || each.operands.size() != 3 ||
         !contains(std::array{16U, 32U, 64U}, each.operands[2]))
       continue;
@@ -27,6 +38,8 @@ FloatControls::FloatControls(const Module& module, Id entry) {
       default: break;
     }
   }
+  for (FloatRules& rules : rules_)
+    rules.is_precise = all_flags && (*all_flags & newer::rearrange) == 0;
 }
 
 Mark Reals::number(const Real& value) {

@@ -2,6 +2,7 @@
 // Real. That number moves with the value, also through a bitcast to an integer and back.
 #pragma once
 
+#include "spirv/module/outline.h"
 #include "spirv/semantics/floats/real.h"
 #include "spirv/semantics/operation.h"
 
@@ -11,7 +12,7 @@ namespace spvhunt {
 class FloatControls {
  public:
   FloatControls() = default;
-  FloatControls(const Module& module, Id entry);
+  FloatControls(const Outline& outline, Id entry);
 
   const FloatRules& operator[](uint32_t width) const { return rules_[width / 32]; }
 

@@ -7,6 +7,8 @@
 #include <cmath>
 
 #include "oracles/routes/judgement.h"
+#include "spirv/assembler/editor.h"
+#include "spirv/grammar/newer.h"
 #include "spirv/semantics/floats/format.h"
 #include "tests/support/shaders.h"
 
@@ -297,6 +299,68 @@ TEST(Layouts, ARowMajorColumnHasOtherColumnsInItsGaps) {
   const ExpectedBuffer held = interpret(test).buffers[2];
   EXPECT_EQ(to_words(held.bytes), (Words{12, 11, 12, 13, 16, 15, 16}));
   EXPECT_EQ(held.states, std::vector(28, ByteState::Exact));
+}
+
+// (a + b) - a is 0 when done as written, and 1 when regrouped. The validator is left out, as the
+// oldest one does not know these flags.
+bool may_cancel(uint32_t default_flags, std::optional<uint32_t> own_flags) {
+  Case test = case_of({"%s = OpFAdd %f32 %a %b %r = OpFSub %f32 %s %a",
+                       {"0x1p30", "1", "0"},
+                       {},
+                       {"RoundingModeRTE"}});
+  Editor editor(test.shaders[0].module);
+  const Instructions& all = test.shaders[0].module.instructions;
+  const Id difference = std::ranges::find(all, Op::OpFSub, &Instruction::op)->result;
+  const Id flags = editor.assembler().u32(default_flags).id;
+  const Id type = editor.value(difference).type->id;
+  Module module = std::move(editor).finish();
+  const auto mode = std::ranges::find(module.instructions, Op::OpExecutionMode, &Instruction::op);
+  Instructions added{{Op::OpExecutionModeId,
+                      0,
+                      0,
+                      {mode->operands[0], word(newer::fast_math_default), type, flags}}};
+  if (own_flags)
+    added.push_back(
+        {Op::OpDecorate, 0, 0, {difference, word(spv::Decoration::FPFastMathMode), *own_flags}});
+  module.instructions.insert(mode, added.begin(), added.end());
+  test.shaders[0].module = std::move(module);
+  return compare(interpret(test).buffers,
+                 std::array{test.buffers[0].bytes, to_bytes(Words{0x3f80'0000})})
+      .empty();
+}
+
+TEST(Floats, FastMathFlagsSayWhatMayBeRegrouped) {
+  EXPECT_FALSE(may_cancel(0, {}));
+  EXPECT_TRUE(may_cancel(newer::rearrange, {}));
+  EXPECT_FALSE(may_cancel(newer::rearrange, 0));
+  EXPECT_TRUE(may_cancel(0, newer::rearrange));
+}
+
+// The face, and the two coordinates in hundredths.
+CheckedWords cube_face_of(const std::string& x, const std::string& y, const std::string& z) {
+  return outputs_of(ShaderText{
+      .declarations = fmt::format(
+          "%f32 = OpTypeFloat 32 %vec2 = OpTypeVector %f32 2 %vec3 = OpTypeVector %f32 3 "
+          "%dx = OpConstant %f32 {} %dy = OpConstant %f32 {} %dz = OpConstant %f32 {} "
+          "%d = OpConstantComposite %vec3 %dx %dy %dz %scale = OpConstant %f32 101",
+          x, y, z),
+      .body = "%face = OpExtInst %f32 %gcn CubeFaceIndexAMD %d %index = OpBitcast %u32 %face "
+              "%at = OpExtInst %vec2 %gcn CubeFaceCoordAMD %d %big = OpVectorTimesScalar %vec2 %at "
+              "%scale "
+              "%whole = OpConvertFToU %u32x2 %big "
+              "%s = OpCompositeExtract %u32 %whole 0 %t = OpCompositeExtract %u32 %whole 1",
+      .results = {"%index", "%s", "%t"},
+      .capabilities = "OpExtension \"SPV_AMD_gcn_shader\"",
+      .imports = "%gcn = OpExtInstImport \"SPV_AMD_gcn_shader\""});
+}
+
+TEST(Floats, CubeFacesFollowVulkansTable) {
+  const auto face = [](float index) { return std::bit_cast<uint32_t>(index); };
+  EXPECT_EQ(cube_face_of("-4", "2", "1"), (CheckedWords{face(1), 63, 25}));
+  EXPECT_EQ(cube_face_of("2", "4", "1"), (CheckedWords{face(2), 75, 63}));
+  EXPECT_EQ(cube_face_of("2", "-4", "1"), (CheckedWords{face(3), 75, 37}));
+  EXPECT_EQ(cube_face_of("2", "1", "4"), (CheckedWords{face(4), 75, 37}));
+  EXPECT_EQ(cube_face_of("2", "1", "-4"), (CheckedWords{face(5), 25, 37}));
 }
 
 }  // namespace
