@@ -139,6 +139,8 @@ Value wild_float(Generator& g, Type type, Spread spread) {
 
 void output(Generator& g, Value value) {
   using enum spv::ExecutionMode;
+  // A stage's body has only its one word, which must stay exact.
+  if (g.is_stage()) return;
   Assembler& assembler = g.assembler();
   FunctionBuilder& code = g.code();
   const Type type = value.type;

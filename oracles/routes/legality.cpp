@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "spirv/case/reflection.h"
+#include "spirv/case/stage_rules.h"
 #include "spirv/module/binary.h"
 #include "spirv/support/errors.h"
 
@@ -63,9 +64,12 @@ std::optional<Illegality> find_illegality(const Case& test, Toolbox& toolbox, Li
   check_references(test);
   for (const Shader& shader : test.shaders)
     if (auto found = find_invalidity(shader.module, test, toolbox, limits)) return found;
-  for (const Pipeline& pipeline : test.pipelines)
+  for (const Pipeline& pipeline : test.pipelines) {
     for (const ShaderStage& stage : stages_of(pipeline))
       if (auto reason = why_unbound(test, pipeline, stage)) return Illegality{*reason};
+    check_stage_rules(test, pipeline);
+  }
+
   return std::nullopt;
 } catch (const BadInput& error) {
   return Illegality{error.what()};

@@ -134,9 +134,17 @@ void Assembler::require(const Requirements& requirements) {
     require(found != requirements.capabilities.end() ? *found : requirements.capabilities[0]);
   }
   if (version_ >= requirements.core_since) return;
+  const auto of_khronos = std::ranges::find_if(
+      requirements.extensions, [](std::string_view each) { return each.starts_with("SPV_KHR_"); });
+  // The grammar may name the extension only at the capability.
+  const auto brings_extension = [](spv::Capability each) {
+    return !requirements_of(each).extensions.empty();
+  };
   if (!requirements.extensions.empty())
-    require(requirements.extensions.back());
-  else if (requirements.core_since != Version::Never)
+    require(of_khronos != requirements.extensions.end() ? *of_khronos
+                                                        : requirements.extensions.back());
+  else if (requirements.core_since != Version::Never &&
+           std::ranges::none_of(requirements.capabilities, brings_extension))
     throw AssemblyError(fmt::format("this needs SPIR-V {}; the module is {}",
                                     to_string(requirements.core_since), to_string(version_)));
 }

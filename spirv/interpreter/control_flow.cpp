@@ -64,6 +64,8 @@ class Frame {
       for (const Action& action : block.actions) {
         current = action.source;
         action.run(machine_, action);
+        if (!machine_.ended.empty() && current->op == Op::OpFunctionCall && !drop_ended()) return;
+
         if (action.relaxed) {
           check_relaxed_range(machine_, action.result, lanes_);
           for (const Register& each : action.operands) check_relaxed_range(machine_, each, lanes_);
@@ -78,6 +80,15 @@ class Frame {
     }
   }
 
+  // False when no lane has come back from a call.
+  bool drop_ended() {
+    const size_t dropped =
+        std::erase_if(lanes_, [&](Lane lane) { return contains(machine_.ended, lane); });
+    if (dropped != 0 && !headers_.empty()) machine_.convergence.part(lanes_);
+    machine_.active = lanes_;
+    return !lanes_.empty();
+  }
+
   void leave(const DecodedBlock& block, const Instruction& end) {
     switch (end.op) {
       case Op::OpBranch: return take(block, block.exits[0], lanes_);
@@ -86,6 +97,10 @@ class Frame {
       case Op::OpReturn: return;
       case Op::OpReturnValue:
         return machine_.copy(result_.first, block.control.first, result_.leaves(), lanes_);
+      case Op::OpKill:
+      case Op::OpTerminateInvocation:
+        std::ranges::copy(lanes_, std::back_inserter(machine_.ended));
+        return;
       case Op::OpUnreachable: throw Halt{true, "it is reached", lanes_[0]};
       default: unsupported(name_of(end.op));
     }

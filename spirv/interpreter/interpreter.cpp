@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "spirv/interpreter/dispatch.h"
+#include "spirv/interpreter/graphics/draw.h"
 
 namespace spvhunt {
 namespace {
@@ -23,7 +24,7 @@ void run_steps(Run& run) try {
   for (; run.step < run.test.steps.size(); ++run.step)
     std::visit(Overloaded{
                    [&](const Dispatch& dispatch) { run_dispatch(run, dispatch); },
-                   [&](const Draw&) { unsupported("draws"); },
+                   [&](const Draw& draw) { run_draw(run, draw); },
                    [&](const RecreateView& step) { run.views[step.view] = step.state; },
                    [&](const RecreateSampler& step) { run.samplers[step.sampler] = step.state; },
                },

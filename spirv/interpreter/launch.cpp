@@ -45,6 +45,7 @@ void Launch::start(uint32_t first, uint32_t count) {
   machine_.reals = program.constant_reals();
   machine_.invocations.resize(count);
   std::iota(machine_.invocations.begin(), machine_.invocations.end(), first);
+  machine_.ended.clear();
   machine_.global_ids.clear();
   for (const uint32_t number : machine_.invocations) machine_.global_ids.push_back({number});
   machine_.ordering = Ordering(machine_.shape, count);

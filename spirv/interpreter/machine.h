@@ -8,6 +8,7 @@ namespace spvhunt {
 
 class BufferMemory;
 class Run;
+class StageRun;
 struct ModuleTrace;
 
 class Machine {
@@ -48,6 +49,7 @@ class Machine {
   Reals reals;
   // Set by a Launch.
   Run* run = nullptr;
+  StageRun* stage = nullptr;  // in a draw
   GroupShape shape;
   Convergence convergence;
   Ordering ordering;
@@ -59,6 +61,8 @@ class Machine {
   // Each lane's number in the step, and how a report names it: by its GlobalInvocationId, for one.
   std::vector<uint32_t> invocations;
   std::vector<Extent> global_ids;
+  // The lanes that OpKill or OpTerminateInvocation has ended.
+  std::vector<Lane> ended;
 
  private:
   [[noreturn]] void halt_on_doubt(Cell cell, Lane lane, const char* use);

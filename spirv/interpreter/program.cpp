@@ -214,6 +214,7 @@ Action Program::decode(const Instruction& instruction) {
     family(*this, action);
     if (action.run != nullptr) break;
   }
+  adapt_to_stage(*this, action);
   const auto is_foreign = [](Register each) { return each.type && !is_modelled(each.type); };
   if (action.run == nullptr)
     action.run = refuse_instruction;

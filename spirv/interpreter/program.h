@@ -40,6 +40,8 @@ struct Action {
   bool relaxed = false;
   // Its memory operands, or the memory model, let a barrier pass on what it loads or stores.
   bool coherent = false;
+  // The handler that `run` is wrapped round, in a graphics stage.
+  Handler inner = nullptr;
 };
 
 struct PhiMove {
@@ -180,6 +182,8 @@ void decode_atomic(Program& program, Action& action);
 void decode_barrier(Program& program, Action& action);
 void decode_subgroup_operation(Program& program, Action& action);
 void decode_call(Program& program, Action& action);
+// Comes after those. It adds a graphics stage's own instructions, and its rules for stores.
+void adapt_to_stage(Program& program, Action& action);
 
 // Without the VariablePointers capability, a choice of pointers must stay within one buffer.
 void check_pointer_choices(const Program& program, const FunctionRange& function);

@@ -2,6 +2,7 @@
 
 #include "spirv/images/lod.h"
 #include "spirv/images/views.h"
+#include "spirv/interpreter/graphics/derivatives.h"
 #include "spirv/interpreter/images/operands.h"
 
 namespace spvhunt {
@@ -110,8 +111,10 @@ Lookup Lookups::lookup_of(Lane lane) const {
 }
 
 Interval Lookups::implicit_lod(Lane lane) const {
-  const auto change = [&](uint32_t /*component*/) {
-    const auto [along_x, along_y] = std::array<Real, 2>();
+  const auto change = [&](uint32_t component) {
+    const Register given = operand(action_, Coordinate);
+    const auto [along_x, along_y] =
+        derivatives_of(machine_, given.first + component, lane, given.type->width);
     return std::array{interval_of(along_x), interval_of(along_y)};
   };
   std::array<Vector3, 2> gradients;
