@@ -1,5 +1,5 @@
 spvhunt_library(spvhunt_harness)
-target_link_libraries(spvhunt_harness PUBLIC spvhunt_reports)
+target_link_libraries(spvhunt_harness PUBLIC spvhunt_reports PRIVATE absl::strings PkgConfig::toml)
 
 add_executable(spvhunt programs/spvhunt.cpp)
 target_compile_definitions(spvhunt PRIVATE SPVHUNT_VERSION="${PROJECT_VERSION}")

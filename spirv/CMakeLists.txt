@@ -16,3 +16,5 @@ target_include_directories(spvhunt_spirv SYSTEM PRIVATE ${CMAKE_CURRENT_BINARY_D
 target_link_libraries(spvhunt_spirv
   PUBLIC SPIRV-Headers::SPIRV-Headers absl::inlined_vector absl::function_ref fmt::fmt
   PRIVATE PkgConfig::xxhash)
+target_compile_features(spvhunt_spirv INTERFACE cxx_std_20)
+set_property(TARGET spvhunt_spirv PROPERTY EXPORT_NAME spirv)

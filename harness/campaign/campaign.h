@@ -10,6 +10,10 @@ namespace spvhunt {
 struct Shard {
   uint64_t index = 0;  // from 0
   uint64_t count = 1;
+
+  // Its first seed that is not below this one.
+  uint64_t first_from(uint64_t seed) const { return seed + (index + count - seed % count) % count; }
+  std::string name() const { return std::to_string(index + 1) + "/" + std::to_string(count); }
 };
 
 struct CampaignOptions {
@@ -23,7 +27,17 @@ struct CampaignOptions {
   uint32_t jobs = 1;
   bool reduces = true;
   bool steers = true;
+  bool rechecks = true;
+  std::vector<std::string> ignore_patterns;
+  uint64_t most_disk_bytes = UINT64_MAX;
+  // Where a run that was cut off had got to.
+  std::optional<uint64_t> resumes_at;
+  // Oldest first. They tell which targets have been replaced, and what yields findings.
+  std::vector<RunRecord> earlier_runs;
 };
+
+// A run's RunRecord::why_cut_short until it has ended, and so for good if it is killed.
+constexpr const char* unfinished_run = "the run before was killed";
 
 // Calls come from any thread, one at a time.
 struct CampaignListener {
@@ -32,7 +46,7 @@ struct CampaignListener {
   std::function<void(const RunRecord&)> on_progress;
 };
 
-// Also ends, with all saved, on Ctrl-C.
+// Also ends, with all saved, on Ctrl-C, at the disk cap, and when a target is replaced under it.
 RunRecord run_campaign(Catalog& catalog, const std::vector<Route>& routes, Store& store,
                        const CampaignOptions& options, const CampaignListener& listener);
 

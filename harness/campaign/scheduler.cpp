@@ -17,11 +17,8 @@ Scheduler::Scheduler(const std::vector<Route>& routes, const CampaignOptions& op
     : routes_(routes),
       options_(options),
       deadline_(deadline),
-      next_seed_(options.first_seed),
-      credit_(opening_credit * options.jobs) {
-  const auto& [index, count] = options.shard;
-  next_seed_ += (index + count - next_seed_ % count) % count;
-}
+      next_seed_(options.shard.first_from(options.resumes_at.value_or(options.first_seed))),
+      credit_(opening_credit * options.jobs) {}
 
 bool Scheduler::may_reduce() {
   const Clock::time_point now = Clock::now();
@@ -30,53 +27,96 @@ bool Scheduler::may_reduce() {
   return options_.count || credit_ > Seconds(0);
 }
 
-bool Scheduler::waits_for(const Route& route) const {
+// While a target's failure waits, its routes would most likely show that bug again. A campaign of a
+// fixed count skips nothing, and reduces at once instead.
+bool Scheduler::is_paused(const Route& route) const {
   return !options_.count && std::ranges::any_of(entries_, [&](const Entry& entry) {
     const Failure& failure = entry.backlog.failure;
     return contains(route.stages, failure.route.stages[failure.judgement.blamed_stage]);
   });
 }
 
-bool Scheduler::is_paused(const Route& route) const {
-  const std::scoped_lock lock(mutex_);
-  return waits_for(route);
+bool Scheduler::can_lead(const std::vector<size_t>& routes) const {
+  return std::ranges::any_of(routes, [&](size_t each) { return !routes_[each].is_occasional; });
 }
 
-std::optional<std::variant<uint64_t, const Backlog*>> Scheduler::next() {
-  std::unique_lock lock(mutex_);
-  while (!stop_requested() && Clock::now() < deadline_) {
-    const bool all_paused =
-        std::ranges::all_of(routes_, [&](const Route& route) { return waits_for(route); });
-    const auto waiting = std::ranges::find(entries_, false, &Entry::taken);
-    if (waiting != entries_.end() && (may_reduce() || all_paused)) {
-      waiting->taken = true;
-      return &waiting->backlog;
-    }
-    if (seeds_given_ == options_.count) break;
-    if (!all_paused) {
-      ++seeds_given_;
-      return std::exchange(next_seed_, next_seed_ + options_.shard.count);
-    }
-    changed_.wait_for(lock, std::chrono::milliseconds(100));
+Trial Scheduler::next_trial(const std::vector<size_t>& candidates) {
+  Trial trial{std::exchange(next_seed_, next_seed_ + options_.shard.count), options_.profile};
+  ++seeds_given_;
+  unfinished_seeds_.insert(trial.seed);
+  for (const size_t route : candidates)
+    if (shares_.admits(route, trial.seed)) trial.routes.push_back(route);
+  if (!can_lead(trial.routes)) trial.routes = candidates;
+  std::vector<Route> chosen;
+  chosen.reserve(trial.routes.size());
+  for (const size_t route : trial.routes) chosen.push_back(routes_[route]);
+  trial.lead =
+      trial.routes[static_cast<size_t>(&leading_route(trial.seed, chosen) - chosen.data())];
+  trial.profile.features = shares_.features_for(trial.seed, trial.profile.features);
+  return trial;
+}
+
+std::optional<Scheduler::Task> Scheduler::next() {
+  const std::scoped_lock lock(mutex_);
+  const Clock::time_point now = Clock::now();
+  if (stop_requested() || now >= deadline_) return std::nullopt;
+  while (!chores_.empty()) {
+    Task chore = std::move(chores_.front());
+    chores_.pop_front();
+    if (!std::holds_alternative<KnownFinding>(chore) || now - started_ < deadline_ - now)
+      return chore;
   }
-  return std::nullopt;
+
+  std::vector<size_t> usable;
+  std::vector<size_t> unpaused;
+  for (size_t i = 0; i < routes_.size(); ++i) {
+    if (is_retired(routes_[i])) continue;
+    usable.push_back(i);
+    if (!is_paused(routes_[i])) unpaused.push_back(i);
+  }
+  const auto waiting = std::ranges::find(entries_, false, &Entry::taken);
+  if (waiting != entries_.end() && (may_reduce() || !can_lead(unpaused))) {
+    waiting->taken = true;
+    return &waiting->backlog;
+  }
+  if (seeds_given_ == options_.count || usable.empty()) return std::nullopt;
+  // A paused route is still better than an idle core.
+  return next_trial(can_lead(unpaused) ? unpaused : usable);
+}
+
+void Scheduler::add_chore(Task task) {
+  const std::scoped_lock lock(mutex_);
+  chores_.push_back(std::move(task));
 }
 
 void Scheduler::add(Backlog backlog) {
   const std::scoped_lock lock(mutex_);
   entries_.push_back({std::move(backlog)});
-  changed_.notify_all();
+}
+
+void Scheduler::set_shares(Shares shares) {
+  const std::scoped_lock lock(mutex_);
+  shares_ = std::move(shares);
+}
+
+void Scheduler::finish(const Trial& trial) {
+  const std::scoped_lock lock(mutex_);
+  unfinished_seeds_.erase(trial.seed);
 }
 
 void Scheduler::finish(const Backlog* backlog) {
   const std::scoped_lock lock(mutex_);
   entries_.remove_if([&](const Entry& entry) { return &entry.backlog == backlog; });
-  changed_.notify_all();
 }
 
 void Scheduler::charge(Seconds triage) {
   const std::scoped_lock lock(mutex_);
   credit_ -= triage;
+}
+
+uint64_t Scheduler::first_unfinished_seed() const {
+  const std::scoped_lock lock(mutex_);
+  return unfinished_seeds_.empty() ? next_seed_ : *unfinished_seeds_.begin();
 }
 
 }  // namespace spvhunt

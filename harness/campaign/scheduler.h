@@ -1,35 +1,57 @@
-// Shares a campaign's jobs between new cases and the failures that wait to be reduced.
+// Shares a campaign's jobs between what earlier runs have left, new cases, and the failures that
+// wait to be reduced. No job ever waits for another.
 #pragma once
 
-#include <condition_variable>
+#include <deque>
 #include <list>
 
 #include "harness/campaign/campaign.h"
+#include "harness/campaign/shares.h"
 #include "harness/triage/diagnosis.h"
+#include "harness/triage/knowledge.h"
 
 namespace spvhunt {
+
+struct Trial {
+  uint64_t seed = 0;
+  Profile profile;
+  std::vector<size_t> routes;  // indices
+  size_t lead = 0;             // the one of them that the case is made for
+};
+
+// Where a failure was seen; nowhere if that was in an earlier run.
+struct Origin {
+  std::optional<size_t> route;
+  uint64_t tested = 0;  // cases that this route had run by then
+  std::vector<std::string> features;
+};
 
 struct Backlog {
   Failure failure;
   PendingFailure saved;
-  size_t route = 0;     // on which it was seen
-  uint64_t tested = 0;  // cases that this route had run by then
+  Origin origin;
 };
 
 class Scheduler {
  public:
+  // A known finding is one to recheck. finish() must follow a trial or a backlog.
+  using Task = std::variant<KnownFinding, PendingFailure, Trial, const Backlog*>;
+
   Scheduler(const std::vector<Route>& routes, const CampaignOptions& options,
             Clock::time_point deadline);
 
-  // A seed, or a failure to reduce, which finish() must follow. Nothing at the end.
-  std::optional<std::variant<uint64_t, const Backlog*>> next();
+  // These come first, in order. Rechecks get at most half of the time.
+  void add_chore(Task task);
   void add(Backlog backlog);
+  void set_shares(Shares shares);
+
+  // Nothing at the end.
+  std::optional<Task> next();
+  void finish(const Trial& trial);
   void finish(const Backlog* backlog);
   void charge(Seconds triage);
 
-  // While a target's failure waits, its routes would only show that bug again. A campaign of a
-  // fixed count skips nothing, and reduces at once instead.
-  bool is_paused(const Route& route) const;
+  uint64_t first_unfinished_seed() const;
 
  private:
   struct Entry {
@@ -37,20 +59,27 @@ class Scheduler {
     bool taken = false;
   };
 
-  bool waits_for(const Route& route) const;
+  bool is_paused(const Route& route) const;
+  bool can_lead(const std::vector<size_t>& routes) const;
   bool may_reduce();
+  Trial next_trial(const std::vector<size_t>& candidates);
 
   const std::vector<Route>& routes_;
   const CampaignOptions& options_;
   Clock::time_point deadline_;
   mutable std::mutex mutex_;
-  std::condition_variable changed_;
+  std::deque<Task> chores_;
   std::list<Entry> entries_;
+  Shares shares_;
   uint64_t next_seed_;
   uint64_t seeds_given_ = 0;
+  std::set<uint64_t> unfinished_seeds_;
   Clock::time_point started_ = Clock::now();
   Clock::time_point credited_ = started_;
   Seconds credit_;
 };
+
+// It ends in a GPU that has hung or been lost.
+inline bool is_retired(const Route& route) { return *route.last().retired; }
 
 }  // namespace spvhunt

@@ -1,6 +1,9 @@
 #include "harness/campaign/tally.h"
 
+#include <fmt/core.h>
+
 #include <ctime>
+#include <random>
 
 #include "oracles/worker/usage.h"
 
@@ -16,8 +19,11 @@ constexpr size_t most_skip_reasons = 100;
 Tally::Tally(const std::vector<Route>& routes, const CampaignOptions& options)
     : record_{.started = std::time(nullptr),
               .jobs = options.jobs,
-              .first_seed = options.first_seed},
+              .first_seed = options.first_seed,
+              .shard = options.shard.name()},
       worker_times_(options.jobs) {
+  std::random_device random;
+  record_.id = fmt::format("{:08x}{:08x}", random(), random());
   for (const Route& route : routes) record_.routes.push_back({route.name});
 }
 
@@ -57,16 +63,29 @@ void Tally::add_avoided(size_t route) {
   ++record_.routes[route].avoided;
 }
 
-void Tally::add_hit(const std::string& id, size_t route) {
+void Tally::add_hit(const std::string& id, std::optional<size_t> route) {
   const std::scoped_lock lock(mutex_);
   ++record_.hits[id];
-  ++record_.routes[route].known;
+  if (route) ++record_.routes[*route].known;
 }
 
-void Tally::add_new_finding(const std::string& id) {
+void Tally::add_new_finding(const std::string& id, const Origin& origin) {
   const std::scoped_lock lock(mutex_);
   ++record_.hits[id];
   record_.new_findings.push_back(id);
+  if (origin.route) ++record_.routes[*origin.route].yield.findings;
+  for (const std::string& name : origin.features) ++record_.feature_yields[name].findings;
+}
+
+void Tally::add_time(size_t route, const std::vector<std::string>& features, Seconds time) {
+  const std::scoped_lock lock(mutex_);
+  record_.routes[route].yield.seconds += time.count();
+  for (const std::string& name : features) record_.feature_yields[name].seconds += time.count();
+}
+
+void Tally::edit(absl::FunctionRef<void(RunRecord&)> change) {
+  const std::scoped_lock lock(mutex_);
+  change(record_);
 }
 
 void Tally::add_triage(Seconds time) {
@@ -84,9 +103,11 @@ void Tally::note_cpu(uint32_t job, const Toolbox& toolbox) {
   worker_times_[job] = {toolbox.cpu_seconds(), toolbox.target_cpu_seconds()};
 }
 
-bool Tally::is_frequent(const std::string& id, size_t route, uint64_t tested) {
+bool Tally::is_frequent(const std::string& id, const Origin& origin) {
+  if (!origin.route) return false;
+  const uint64_t tested = origin.tested;
   const std::scoped_lock lock(mutex_);
-  const auto [entry, added] = leaks_.try_emplace({id, route}, Leaks{tested});
+  const auto [entry, added] = leaks_.try_emplace({id, *origin.route}, Leaks{tested});
   Leaks& leaks = entry->second;
   // One failure is asked about before its reduction and after it.
   if (tested > leaks.latest) leaks.before = std::exchange(leaks.latest, tested);
@@ -96,6 +117,8 @@ bool Tally::is_frequent(const std::string& id, size_t route, uint64_t tested) {
 RunRecord Tally::snapshot() {
   rusage own{};
   getrusage(RUSAGE_SELF, &own);
+  const uint64_t memory = usage_of_process(getpid()).resident_bytes;
+  const uint64_t worker_memory = resident_bytes_of_children();
   const std::scoped_lock lock(mutex_);
   record_.seconds = Seconds(Clock::now() - started_).count();
   record_.peak_memory_bytes = static_cast<uint64_t>(own.ru_maxrss) * 1024;
@@ -108,6 +131,9 @@ RunRecord Tally::snapshot() {
 
   Sample now{record_.seconds, record_.cases, record_.instructions, record_.new_findings.size(),
              record_.triage_seconds};
+  now.cpu_seconds = record_.cpu_seconds;
+  now.memory_bytes = memory;
+  now.worker_memory_bytes = worker_memory;
   for (const RouteTally& route : record_.routes) {
     now.tested.push_back(route.tested());
     now.known.push_back(route.known);

@@ -1,7 +1,7 @@
 // A running campaign's counts, for all its threads.
 #pragma once
 
-#include "harness/campaign/campaign.h"
+#include "harness/campaign/scheduler.h"
 #include "oracles/routes/toolbox.h"
 #include "reports/campaign/coverage.h"
 
@@ -18,16 +18,20 @@ class Tally {
   // Given more time, the case passed.
   void retract_hang(size_t route);
   void add_avoided(size_t route);
-  void add_hit(const std::string& id, size_t route);
-  void add_new_finding(const std::string& id);
+  void add_hit(const std::string& id, std::optional<size_t> route);
+  void add_new_finding(const std::string& id, const Origin& origin);
+  // The time that a route took over a case with those features.
+  void add_time(size_t route, const std::vector<std::string>& features, Seconds time);
   void add_triage(Seconds time);
+  // For what is seldom written.
+  void edit(absl::FunctionRef<void(RunRecord&)> change);
   // Adds one, and returns the sum.
   uint64_t count(uint64_t RunRecord::* counter);
   void note_cpu(uint32_t job, const Toolbox& toolbox);
 
   // Notes that the finding got past steering when the route had tested that many cases, and says
   // whether it had done so shortly before.
-  bool is_frequent(const std::string& id, size_t route, uint64_t tested);
+  bool is_frequent(const std::string& id, const Origin& origin);
 
   RunRecord snapshot();
 

@@ -1,4 +1,4 @@
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <sched.h>
 
 #include <charconv>
@@ -9,10 +9,24 @@
 #include "spirv/support/errors.h"
 
 namespace spvhunt {
+namespace {
+
+// A positive number and one of the units.
+std::optional<double> parse_quantity(const std::string& text,
+                                     const std::map<std::string, double>& units) {
+  double number = 0;
+  const char* rest = std::from_chars(text.data(), text.data() + text.size(), number).ptr;
+  const auto unit = units.find(*rest == ' ' ? rest + 1 : rest);
+  if (unit == units.end() || !std::isnormal(number) || number < 0) return std::nullopt;
+  return number * unit->second;
+}
+
+}  // namespace
 
 TargetOptions target_options(const Arguments& arguments) {
   TargetOptions options{.prefixes = {arguments.prefixes.begin(), arguments.prefixes.end()},
-                        .validation_layer = arguments.validation_layer};
+                        .validation_layer = arguments.validation_layer,
+                        .repeats_gpu_hangs = arguments.repeat_gpu_hangs};
   for (const std::string& each : arguments.icds)
     options.icds.emplace_back(split_at(each, '=', "NAME=FILE.json"));
   for (const std::string& each : arguments.tools)
@@ -34,16 +48,43 @@ Profile wanted_profile(const Arguments& arguments) {
 }
 
 std::optional<Seconds> time_limit(const Arguments& arguments) {
-  const std::string& text = arguments.time;
-  if (text.empty()) return std::nullopt;
-  const std::map<std::string, double> units = {{"", 1},     {"ms", 0.001}, {"s", 1},    {"m", 60},
-                                               {"min", 60}, {"h", 3600},   {"d", 86400}};
-  double number = 0;
-  const char* rest = std::from_chars(text.data(), text.data() + text.size(), number).ptr;
-  const auto unit = units.find(rest);
-  if (unit == units.end() || !std::isnormal(number) || number < 0 || number * unit->second > 1e9)
-    throw BadInput(fmt::format("\"{}\" is no length of time; write 90s, 10m or 8h", text));
-  return Seconds(number * unit->second);
+  if (arguments.time.empty()) return std::nullopt;
+  const std::optional<double> seconds = parse_quantity(
+      arguments.time,
+      {{"", 1}, {"ms", 0.001}, {"s", 1}, {"m", 60}, {"min", 60}, {"h", 3600}, {"d", 86400}});
+  if (!seconds || *seconds > 1e9)
+    throw BadInput(
+        fmt::format("\"{}\" is no length of time; write 90s, 10m or 8h", arguments.time));
+  return Seconds(*seconds);
+}
+
+uint64_t parse_bytes(const std::string& text) {
+  std::map<std::string, double> units{{"", 1}};
+  double factor = 1;
+  for (const std::string prefix : {"K", "M", "G", "T"}) {
+    factor *= 1024;
+    for (const char* ending : {"", "B", "iB"}) units[prefix + ending] = factor;
+  }
+  const std::optional<double> bytes = parse_quantity(text, units);
+  if (!bytes || *bytes < 0x1p20 || *bytes > 0x1p62)
+    throw BadInput(fmt::format("\"{}\" is no size of 1M or more; write 500M or 10G", text));
+  return static_cast<uint64_t>(*bytes);
+}
+
+FailOn parse_fail_on(const std::string& name) {
+  const auto* found = std::ranges::find(fail_on_names, name);
+  if (found == fail_on_names.end())
+    throw BadInput(fmt::format("\"{}\" is none of {}", name, fmt::join(fail_on_names, ", ")));
+  return static_cast<FailOn>(found - fail_on_names.begin());
+}
+
+std::vector<std::string> unused_environments(Catalog& catalog) {
+  std::vector<std::string> warnings;
+  for (const auto& [target, variables] : catalog.options().environments)
+    if (catalog.lookup(target) == nullptr)
+      warnings.push_back(
+          fmt::format("Variables are set for \"{}\", but no such target is installed.", target));
+  return warnings;
 }
 
 uint32_t job_count(const Arguments& arguments) {

@@ -3,16 +3,19 @@
 #include <random>
 
 #include "corpus/import/numbers.h"
-#include "harness/campaign/campaign.h"
+#include "harness/campaign/merge.h"
 #include "harness/cli/commands.h"
 #include "harness/cli/output.h"
 #include "harness/cli/progress.h"
-#include "reports/campaign/summaries.h"
+#include "reports/campaign/night.h"
 #include "reports/text/terminal.h"
 #include "spirv/support/errors.h"
 
 namespace spvhunt {
 namespace {
+
+// Older ones have all but lost their weight.
+constexpr uint32_t earlier_runs_read = 200;
 
 Shard parse_shard(const std::string& text) {
   const auto [index, count] = split_at(text, '/', "I/N");
@@ -28,9 +31,42 @@ CampaignOptions campaign_options(const Arguments& arguments) {
                           // Far enough apart that two nights do not meet, and exact in JSON.
                           arguments.seed.value_or(uint64_t{std::random_device()()} << 20),
                           parse_shard(arguments.shard), arguments.size, wanted_profile(arguments),
-                          job_count(arguments), !arguments.no_reduce, !arguments.no_steer};
+                          job_count(arguments), !arguments.no_reduce, !arguments.no_steer,
+                          !arguments.no_recheck, arguments.ignore_patterns,
+                          parse_bytes(arguments.max_disk)};
   if (!options.time && !options.count) options.time = Seconds(60);
   return options;
+}
+
+// Takes what the earlier parts of this run have used off the budget, and returns those parts.
+std::vector<RunRecord> resume(const Store& store, CampaignOptions& options) {
+  std::vector<RunRecord> parts = store.runs();
+  std::erase_if(parts, [&](const RunRecord& run) {
+    return run.first_seed != options.first_seed || run.shard != options.shard.name();
+  });
+  if (parts.empty()) return parts;
+  options.resumes_at = parts.back().next_seed;
+  const uint64_t seeds_done =
+      (*options.resumes_at - options.shard.first_from(options.first_seed)) / options.shard.count;
+  if (options.count) *options.count -= std::min(*options.count, seeds_done);
+  for (RunRecord& part : parts) {
+    if (options.time) *options.time -= std::min(*options.time, Seconds(part.seconds));
+    part.why_cut_short.clear();
+  }
+  return parts;
+}
+
+// A run that was killed has told nobody of its findings, so they are new to this one.
+std::set<std::string> findings_of_killed_runs(const Store& store, std::span<const RunRecord> runs) {
+  int64_t since = INT64_MAX;
+  for (; !runs.empty() && runs.back().why_cut_short == unfinished_run;
+       runs = runs.first(runs.size() - 1))
+    since = runs.back().started;
+  std::set<std::string> ids;
+  if (since != INT64_MAX)
+    for (const Finding& finding : store.findings())
+      if (finding.first_seen >= since) ids.insert(finding.id);
+  return ids;
 }
 
 std::string status_line(const RunRecord& run) {
@@ -48,19 +84,20 @@ uint64_t count_of(const RouteTally& route, Verdict verdict) {
 
 std::string routes_table(const RunRecord& run) {
   std::vector<std::vector<std::string>> rows{
-      {"ROUTE", "TESTED", "FAILED", "KNOWN", "UNSUPPORTED", "AVOIDED"}};
+      {"ROUTE", "TESTED", "FAILED", "KNOWN", "UNSUPPORTED", "AVOIDED", "SHARE"}};
   for (const RouteTally& route : run.routes) {
     rows.push_back({route.route});
     for (const uint64_t count : {route.tested(), route.tested() - count_of(route, Verdict::Pass),
                                  route.known, count_of(route, Verdict::Unsupported), route.avoided})
       rows.back().push_back(std::to_string(count));
+    rows.back().push_back(fmt::format("{:.0f}%", 100 * route.share));
   }
   return table(rows);
 }
 
-Json summary_json(const RunRecord& run, const std::vector<Finding>& hit, const Store& store) {
+Json summary_json(const RunRecord& run, const Night& night, const Store& store) {
   Json json = run;
-  json.erase("hits");
+  for (const char* key : {"hits", "rechecked", "settled"}) json.erase(key);
   for (size_t i = 0; i < run.routes.size(); ++i) {
     Json& route = json["routes"][i];
     for (const char* key : {"verdicts", "opcodes", "features"}) route.erase(key);
@@ -68,26 +105,44 @@ Json summary_json(const RunRecord& run, const std::vector<Finding>& hit, const S
       route[to_string(verdict)] = count_of(run.routes[i], verdict);
   }
   json["findings"] = Json::array();
-  for (const Finding& finding : hit) json["findings"].push_back(finding_json(finding, store));
-  json["pending"] = store.pending().size();
+  for (const Finding& finding : store.findings())
+    if (run.hits.contains(finding.id)) json["findings"].push_back(finding_json(finding, store));
+  json["pending"] = night.pending;
+  json["summary"] = night.json();
   return json;
 }
 
 }  // namespace
 
 ExitStatus fuzz_command(const Arguments& arguments) {
-  const CampaignOptions options = campaign_options(arguments);
+  CampaignOptions options = campaign_options(arguments);
+  const FailOn fail_on = parse_fail_on(arguments.fail_on);
   Catalog catalog(target_options(arguments));
   const std::vector<Route> routes = choose_routes(arguments.routes, catalog);
+  std::optional<Store> known;
+  if (!arguments.known.empty()) known.emplace(arguments.known, Store::Mode::Existing);
   Store store(arguments.out, Store::Mode::Campaign);
-  const size_t pending_before = store.pending().size();
 
   Progress progress;
+  for (const std::string& warning : unused_environments(catalog)) progress.say(warning);
+  const std::vector<RunRecord> own_runs = store.latest_runs(earlier_runs_read);
+  const std::set<std::string> unannounced = findings_of_killed_runs(store, own_runs);
+  if (known && !std::filesystem::equivalent(known->folder(), store.folder())) {
+    Runner runner(catalog);
+    for (const std::string& complaint : adopt_findings(runner, *known, store, options.shard))
+      progress.say(complaint);
+    options.earlier_runs = known->latest_runs(earlier_runs_read);
+  }
+  options.earlier_runs.insert(options.earlier_runs.end(), own_runs.begin(), own_runs.end());
+  std::vector<RunRecord> parts =
+      arguments.resume ? resume(store, options) : std::vector<RunRecord>();
+  const size_t pending_before = store.pending().size();
+
   std::vector<std::string> names;
   names.reserve(routes.size());
   for (const Route& route : routes) names.push_back(route.full_name());
   progress.say(fmt::format("Testing {} from seed {}, with {} jobs", fmt::join(names, ", "),
-                           options.first_seed, options.jobs));
+                           options.resumes_at.value_or(options.first_seed), options.jobs));
   const RunRecord run =
       run_campaign(catalog, routes, store, options,
                    {[&](const Finding& found) {
@@ -96,29 +151,25 @@ ExitStatus fuzz_command(const Arguments& arguments) {
                     [&](const std::string& note) { progress.say(note); },
                     [&](const RunRecord& so_far) { progress.status(status_line(so_far)); }});
   progress.clear();
-  const Path page = write_page(store);
-  write_junit(store);
-
-  std::vector<Finding> hit = store.findings();
-  std::erase_if(hit, [&](const Finding& each) { return !run.hits.contains(each.id); });
-  const size_t pending = store.pending().size();
+  parts.push_back(run);
+  const Night night(store, parts, unannounced);
+  write_summaries(store, night);
   if (arguments.json) {
-    print_json(summary_json(run, hit, store));
+    print_json(summary_json(run, night, store));
   } else {
-    fmt::print("\n{}\n\n{}\n{}", status_line(run), routes_table(run), findings_table(hit));
-    fmt::print("\nThe campaign's page is {}.\n", page.string());
-    if (!hit.empty())
+    fmt::print("\n{}\n\n{}\n{}", status_line(run), routes_table(run), night.text());
+    fmt::print("\nThe campaign's page is {}.\n", (store.folder() / "index.html").string());
+    if (night.has_failures)
       fmt::print("Cases and bug reports are in {}.\n", (store.folder() / "findings").string());
-    if (pending != 0)
-      fmt::print("Failures not yet reduced: {}. The next run in this folder starts with them.\n",
-                 pending);
   }
 
-  if (run.internal_faults != 0) return OwnFault;
-  const auto counts = [](const Finding& each) { return each.state != FindingState::Ignored; };
-  if (pending > pending_before || std::ranges::any_of(hit, counts)) return Found;
-  if (std::ranges::any_of(run.routes, [](const RouteTally& route) { return route.tested() != 0; }))
-    return NothingFound;
+  if (night.internal_faults != 0) return OwnFault;
+  if (!run.why_cut_short.empty()) throw BadInput(run.why_cut_short);
+  if (status_for(night, fail_on) == Found ||
+      (fail_on == FailOn::Any && night.pending > pending_before))
+    return Found;
+  for (const RunRecord& part : parts)
+    if (std::ranges::any_of(part.routes, &RouteTally::tested)) return NothingFound;
   progress.say("spvhunt: no route tested a case");
   return WrongUsage;
 }

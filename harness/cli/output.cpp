@@ -6,6 +6,21 @@
 #include "reports/text/terminal.h"
 
 namespace spvhunt {
+namespace {
+
+// A build's hash is shown only where its version does not tell it from another.
+std::vector<std::string> builds_that(const Finding& finding, bool fail) {
+  std::vector<std::string> names;
+  for (const auto& [target, build, fails] : finding.builds) {
+    const bool is_ambiguous =
+        !build.empty() && std::ranges::count(finding.builds, target, &TriedBuild::target) > 1;
+    if (fails == fail)
+      names.push_back(is_ambiguous ? fmt::format("{} (build {})", target, build) : target);
+  }
+  return names;
+}
+
+}  // namespace
 
 void print_json(const Json& document) { fmt::print("{}\n", json_text(document)); }
 
@@ -13,6 +28,8 @@ Json finding_json(const Finding& finding, const Store& store) {
   Json json = finding;
   json["case"] = std::filesystem::absolute(store.case_of(finding));
   json["original"] = std::filesystem::absolute(store.original_of(finding));
+  json["failed_on"] = builds_that(finding, true);
+  json["passed_on"] = builds_that(finding, false);
   return json;
 }
 
@@ -38,6 +55,9 @@ std::string blame_text(const Finding& finding) {
   for (const auto& [target, verdict] : finding.sightings) by_verdict[verdict].push_back(target);
   for (const auto& [verdict, targets] : by_verdict)
     text += fmt::format("  {}: {}\n", verdict, fmt::join(targets, ", "));
+  for (const bool fails : {true, false})
+    if (const std::vector<std::string> names = builds_that(finding, fails); !names.empty())
+      text += fmt::format("  has {} on: {}\n", fails ? "failed" : "passed", fmt::join(names, ", "));
   return printable(text);
 }
 

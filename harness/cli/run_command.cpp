@@ -1,5 +1,11 @@
+#include <fmt/core.h>
+
+#include "corpus/import/place.h"
+#include "harness/campaign/builds.h"
 #include "harness/cli/each_input.h"
 #include "harness/run/run_output.h"
+#include "reports/text/terminal.h"
+#include "spirv/support/errors.h"
 
 namespace spvhunt {
 namespace {
@@ -34,19 +40,43 @@ InputReport run_against(const Arguments& arguments, const Path& path, Runner& ru
                                           : "");
 }
 
-}  // namespace
-
-ExitStatus run_command(const Arguments& arguments) {
+ExitStatus run_inputs(const Arguments& arguments) {
   Catalog catalog(target_options(arguments));
   Runner runner(catalog);
   const bool is_alone = arguments.against.empty();
   // Two shaders are compared on the reference, which needs no driver.
-  const std::vector<Route> routes = is_alone || !arguments.routes.empty()
-                                        ? choose_routes(arguments.routes, catalog)
-                                        : std::vector<Route>();
+  std::vector<Route> routes = is_alone || !arguments.routes.empty()
+                                  ? choose_routes(arguments.routes, catalog)
+                                  : std::vector<Route>();
+  // A bare name means the newest version, which an old commit's build is not.
+  if (const std::vector<Path>& prefixes = catalog.options().prefixes;
+      arguments.git_bisect && !prefixes.empty())
+    for (Route& route : routes) route = route_within(route, prefixes, catalog);
   return for_each_input(arguments, [&](const Path& path) {
     return (is_alone ? run_alone : run_against)(arguments, path, runner, routes);
   });
+}
+
+// What would be wrong at every commit ends the bisection. Throws BadInput.
+void check_input(const Arguments& arguments) {
+  Catalog catalog;
+  Toolbox toolbox(catalog);
+  const Input input = read_input(arguments.path, arguments.input, toolbox);
+  if (const Outcome outcome = interpret(input.test); outcome.status == Status::Undefined)
+    throw BadInput("the shader's behaviour is undefined: " + explain_stop(input, outcome, toolbox));
+}
+
+}  // namespace
+
+ExitStatus run_command(const Arguments& arguments) {
+  if (!arguments.git_bisect) return run_inputs(arguments);
+  check_input(arguments);
+  try {
+    return run_inputs(arguments);
+  } catch (const BadInput& error) {
+    fmt::print(stderr, "spvhunt: skipping this commit: {}\n", printable(error.what()));
+    return SkipCommit;
+  }
 }
 
 }  // namespace spvhunt

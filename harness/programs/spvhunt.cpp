@@ -1,18 +1,21 @@
 // The command line.
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <malloc.h>
 
 #include <CLI/CLI.hpp>
 
 #include "harness/cli/commands.h"
+#include "harness/cli/configuration.h"
+#include "harness/cli/manual.h"
+#include "harness/cli/output.h"
 #include "reports/text/terminal.h"
 #include "spirv/support/errors.h"
 
 namespace spvhunt {
 namespace {
 
-using Command = ExitStatus (*)(const Arguments&);
+using Command = std::function<ExitStatus(const Arguments&)>;
 
 // CLI11 would wrap a negative number round.
 template <class Number>
@@ -33,13 +36,29 @@ void add_repeated(CLI::App& app, const std::string& name, std::vector<std::strin
   app.add_option(name, into, help)->type_name(form)->allow_extra_args(false);
 }
 
+// The type's name lists the choices, for --help and for the shells.
+template <class Choices>
+CLI::Option* add_choice(CLI::App& app, const std::string& name, std::string& into,
+                        const Choices& choices, const std::string& help) {
+  return app.add_option(name, into, help)->type_name(fmt::format("{}", fmt::join(choices, "|")));
+}
+
+void add_fail_on(CLI::App& app, Arguments& a) {
+  add_choice(app, "--fail-on", a.fail_on, fail_on_names,
+             "Which findings make the exit status 1; by default any");
+}
+
 void add_target_options(CLI::App& app, Arguments& a) {
+  app.add_option("--config", a.config, "Targets and settings in TOML; options have the last word")
+      ->type_name("FILE");
   add_repeated(app, "--icd", a.icds, "NAME=FILE.json", "Add a Vulkan driver by its ICD manifest");
   add_repeated(app, "--prefix", a.prefixes, "DIR", "Add the drivers and tools installed under DIR");
   add_repeated(app, "--tool", a.tools, "NAME='COMMAND {in} {out}'", "Add a SPIR-V to SPIR-V tool");
   add_repeated(app, "--env", a.variables, "TARGET:VARIABLE=VALUE", "Set a variable for one target");
   app.add_flag("--validation-layer", a.validation_layer,
                "Run drivers under the Khronos validation layer");
+  app.add_flag("--repeat-gpu-hangs", a.repeat_gpu_hangs,
+               "Repeat and reduce what hangs a GPU, and go on using it");
 }
 
 void add_routes(CLI::App& app, Arguments& a, const std::string& help) {
@@ -76,11 +95,65 @@ void add_input_options(CLI::App& app, Arguments& a) {
 
 void add_jobs(CLI::App& app, Arguments& a) {
   add_number(app, "--jobs", a.jobs, "Cases at once; by default one for each core")
-      ->check(CLI::Range(1, 1024));
+      ->check(CLI::Range(1U, max_jobs));
+}
+
+void add_campaign_options(CLI::App& fuzz, Arguments& a) {
+  fuzz.add_option("--time", a.time, "How long, such as 90s, 10m or 8h; 60s without --count")
+      ->type_name("TIME");
+  add_number(fuzz, "--count", a.count, "How many cases")
+      ->check(CLI::PositiveNumber.description(""));
+  CLI::Option* seed = add_number(fuzz, "--seed", a.seed, "The first seed; by default a random one");
+  add_jobs(fuzz, a);
+  fuzz.add_option("--shard", a.shard, "Take every Nth seed; I counts from 1")->type_name("I/N");
+  fuzz.add_option("--known", a.known, "Start from another folder's findings")->type_name("DIR");
+  fuzz.add_flag("--resume", a.resume, "Go on where a run with this seed and shard was cut off")
+      ->needs(seed);
+  fuzz.add_flag("--no-reduce", a.no_reduce, "Keep failures as they are found");
+  fuzz.add_flag("--no-steer", a.no_steer,
+                "Do not avoid known bugs, so that the cases depend on the seed alone");
+  fuzz.add_flag("--no-recheck", a.no_recheck, "Do not replay the known findings first");
+  add_repeated(fuzz, "--ignore", a.ignore_patterns, "PATTERN",
+               "Ignore findings by id, or by a title such as 'cross*'");
+  add_fail_on(fuzz, a);
+  fuzz.add_option("--max-disk", a.max_disk, "Stop before the folder is larger")
+      ->type_name("SIZE")
+      ->capture_default_str();
+  add_generator_options(fuzz, a);
+  fuzz.add_option("--out", a.out, "The campaign's folder")->type_name("DIR")->capture_default_str();
+}
+
+CommandHelp help_of(const CLI::App& app) {
+  CommandHelp help{app.get_name(), app.get_description(), app.get_footer()};
+  for (const CLI::Option* option : app.get_options()) {
+    if (option == app.get_help_ptr()) continue;
+    const std::string type = option->get_type_name();
+    const std::string preset = option->get_default_str();
+    // CLI11 appends what its checks say of themselves.
+    const std::string value = type.starts_with("N:") ? "N" : type;
+    const bool is_flag = option->get_expected_max() == 0;
+    help.options.push_back(
+        {option->get_name(), is_flag ? "" : value,
+         option->get_description() +
+             (is_flag || preset.empty() ? "" : " (default: " + preset + ")"),
+         option->get_required(), option->get_expected_max() > 1,
+         contains(value, '|') ? CLI::detail::split(value, '|') : std::vector<std::string>()});
+  }
+  for (const CLI::App* command : app.get_subcommands({}))
+    help.commands.push_back(help_of(*command));
+  return help;
+}
+
+ExitStatus print_text(const Arguments& arguments, const std::string& text) {
+  if (arguments.json)
+    print_json({{"text", text}});
+  else
+    fmt::print("{}", text);
+  return NothingFound;
 }
 
 void add_commands(CLI::App& app, Arguments& a, Command& chosen) {
-  const auto add = [&](const char* name, Command command, const char* summary,
+  const auto add = [&](const char* name, const Command& command, const char* summary,
                        const char* examples) -> CLI::App& {
     CLI::App& sub = *app.add_subcommand(name, summary);
     sub.footer(std::string("Examples:\n") + examples);
@@ -122,23 +195,15 @@ void add_commands(CLI::App& app, Arguments& a, Command& chosen) {
       ->check(CLI::PositiveNumber.description(""))
       ->needs(against);
   add_routes(run, a, default_routes);
+  run.add_flag("--git-bisect", a.git_bisect,
+               "For git bisect run: 125 when the build cannot be tested, 128 on an error");
 
   CLI::App& fuzz = add("fuzz", fuzz_command, "Run a campaign",
                        "  spvhunt fuzz --time 8h --out nightly\n"
+                       "  spvhunt fuzz --config nightly.toml --fail-on new\n"
                        "  spvhunt fuzz --count 1000 --seed 1 --route lavapipe --no-steer\n"
                        "  spvhunt fuzz --tool mine='my-pass {in} -o {out}' --route mine+ref");
-  fuzz.add_option("--time", a.time, "How long, such as 90s, 10m or 8h; 60s without --count")
-      ->type_name("TIME");
-  add_number(fuzz, "--count", a.count, "How many cases")
-      ->check(CLI::PositiveNumber.description(""));
-  add_number(fuzz, "--seed", a.seed, "The first seed; by default a random one");
-  add_jobs(fuzz, a);
-  fuzz.add_option("--shard", a.shard, "Take every Nth seed; I counts from 1")->type_name("I/N");
-  fuzz.add_flag("--no-reduce", a.no_reduce, "Keep failures as they are found");
-  fuzz.add_flag("--no-steer", a.no_steer,
-                "Do not avoid known bugs, so that the cases depend on the seed alone");
-  add_generator_options(fuzz, a);
-  fuzz.add_option("--out", a.out, "The campaign's folder")->type_name("DIR")->capture_default_str();
+  add_campaign_options(fuzz, a);
   add_routes(fuzz, a, default_routes);
 
   CLI::App& reduce =
@@ -171,7 +236,9 @@ void add_commands(CLI::App& app, Arguments& a, Command& chosen) {
                        "  spvhunt mark nightly 3fa1 reported --link https://example.org/issues/12");
   add_folder(mark);
   mark.add_option("ID", a.id, "A finding's id, or its start")->required()->type_name("");
-  mark.add_option("STATE", a.state, "new, reported, fixed or ignored")->required()->type_name("");
+  add_choice(mark, "STATE", a.state, std::array{"new", "reported", "fixed", "ignored"},
+             "new, reported, fixed or ignored")
+      ->required();
   mark.add_option("--link", a.link, "Where it was reported")->type_name("URL");
 
   CLI::App& recheck =
@@ -179,6 +246,53 @@ void add_commands(CLI::App& app, Arguments& a, Command& chosen) {
           "  spvhunt recheck nightly");
   add_folder(recheck);
   add_target_options(recheck, a);
+
+  CLI::App& merge = add("merge", merge_command, "Join campaign folders; safe to repeat",
+                        "  spvhunt merge shard-1 shard-2 --out nightly");
+  merge.add_option("DIR", a.paths, "The folders to read")->required()->type_name("");
+  merge.add_option("--out", a.out, "The folder to add them to")->required()->type_name("DIR");
+  add_fail_on(merge, a);
+  add_target_options(merge, a);
+
+  CLI::App& bisect =
+      add("bisect", bisect_command, "Find the first of several builds that fails on an input",
+          "  spvhunt bisect nightly/findings/3fa1c0de/case lavapipe@22 mesa-24/lvp.json lavapipe\n"
+          "  spvhunt bisect shader.spv builds/* --route opt+ref");
+  add_input_options(bisect, a);
+  bisect
+      .add_option("BUILD", a.paths,
+                  "Oldest first: targets, ICD manifests, or folders as for --prefix")
+      ->required()
+      ->type_name("");
+  add_routes(bisect, a, "Each build takes the place of its like on this route");
+
+  add(
+      "manual",
+      [&app](const Arguments& given) {
+        return print_text(given, man_page(help_of(app), SPVHUNT_VERSION));
+      },
+      "Print the man page", "  spvhunt manual | man -l -");
+
+  const auto complete = [&app](const Arguments& given) {
+    if (given.shell != "bash" && given.shell != "zsh")
+      throw BadInput("there is completion for bash and zsh");
+    return print_text(given,
+                      (given.shell == "zsh" ? zsh_completion : bash_completion)(help_of(app)));
+  };
+  add_choice(add("completion", complete, "Print a shell's completion script",
+                 "  source <(spvhunt completion bash)"),
+             "SHELL", a.shell, std::array{"bash", "zsh"}, "bash or zsh")
+      ->required();
+}
+
+// The file describes a campaign. Other commands take its targets, and little else.
+void configure(const CLI::App& command, Arguments& arguments) {
+  apply_configuration(Path(arguments.config), arguments, [&](const std::string& option) {
+    const std::string& name = command.get_name();
+    return (name == "fuzz" || (name == "run" && option == "--route") ||
+            (name == "merge" && option == "--fail-on")) &&
+           command.count(option) == 0;
+  });
 }
 
 int dispatch(int argc, char** argv) {
@@ -202,6 +316,7 @@ int dispatch(int argc, char** argv) {
     throw BadInput(fmt::format("{}; see --help", error.what()));
   }
   if (command == nullptr) throw BadInput("a command is needed, such as fuzz or run; see --help");
+  if (!arguments.config.empty()) configure(*app.get_subcommands()[0], arguments);
   stop_on_signals();
   return command(arguments);
 }
@@ -213,9 +328,10 @@ int complain(int status, const char* prefix, const std::exception& error) {
 }
 
 int run(int argc, char** argv) try {
-  // The interpreter takes and frees megabytes for each case; mapping them anew each time is slow.
+  // The interpreter takes and frees megabytes for each case. To map them anew each time is slow,
+  // and stalls the other threads.
   mallopt(M_MMAP_THRESHOLD, 8 << 20);
-  mallopt(M_TRIM_THRESHOLD, 8 << 20);
+  mallopt(M_TRIM_THRESHOLD, 32 << 20);
   return dispatch(argc, argv);
 } catch (const BadInput& error) {
   return complain(WrongUsage, "", error);
@@ -232,5 +348,11 @@ int run(int argc, char** argv) try {
 
 int main(int argc, char** argv) {
   spvhunt::serve_if_worker(argc, argv);
-  return spvhunt::run(argc, argv);
+  const int status = spvhunt::run(argc, argv);
+  // git would take any other status for a bad commit.
+  const bool is_error = status == spvhunt::WrongUsage || status == spvhunt::OwnFault;
+  return is_error &&
+                 spvhunt::contains(std::span(argv, argv + argc), std::string_view("--git-bisect"))
+             ? spvhunt::AbortBisection
+             : status;
 }

@@ -2,8 +2,9 @@
 
 #include <fmt/format.h>
 
+#include "oracles/targets/installation.h"
 #include "oracles/targets/version_number.h"
-#include "oracles/vulkan/extensions.h"
+#include "oracles/vulkan/feature_table.h"
 #include "spirv/support/errors.h"
 
 namespace spvhunt {
@@ -46,6 +47,21 @@ bool is_spelled(const Target& target, std::string_view spelling) {
          (at == spelling.npos || has_version(target, spelling.substr(at + 1)));
 }
 
+// A validation layer under one of the prefixes comes before the system's, which may be old.
+Environment layer_variables(const TargetOptions& options) {
+  std::vector<Path> prefixes = options.prefixes;
+  std::ranges::copy(built_in_prefixes(), std::back_inserter(prefixes));
+  for (const Path& prefix : prefixes) {
+    const Path folder = std::filesystem::absolute(prefix / "share/vulkan/explicit_layer.d");
+    if (!std::filesystem::exists(folder / "VkLayer_khronos_validation.json")) continue;
+    std::string libraries = std::filesystem::absolute(prefix / "lib");
+    if (const char* more = std::getenv("LD_LIBRARY_PATH"); more != nullptr && *more != '\0')
+      libraries += std::string(":") + more;
+    return {{"VK_LAYER_PATH", folder}, {"LD_LIBRARY_PATH", libraries}};
+  }
+  return {};
+}
+
 }  // namespace
 
 std::string kind_of(const Target& target) {
@@ -86,8 +102,10 @@ void Catalog::discover(Role role) {
   for (Target& target : targets) {
     if (target.rank.empty()) target.rank = version_parts(target.version);
     // The layer may be older than an extension, and would then object to it.
-    for (const ExtensionFeature& each : extension_features)
-      if (options_.validation_layer) target.device.features.erase(each.name);
+    for (const DeviceFeature& each : device_features())
+      if (options_.validation_layer && each.is_recent) target.device.features.erase(each.name);
+    if (options_.validation_layer && role == Role::Driver)
+      target.environment.merge(layer_variables(options_));
     for (const auto& [name, value] : variables_for(target, options_))
       target.environment[name] = value;
   }

@@ -10,6 +10,7 @@
 #include <sys/wait.h>
 
 #include <csignal>
+#include <thread>
 
 #include "oracles/targets/installation.h"
 #include "oracles/worker/stack.h"
@@ -152,7 +153,10 @@ Reply Worker::call(const Request& request, const Limits& limits) {
   if (!is_running()) start();
   ++requests_;
   send_message(socket_.get(), encode(request));
-  Reply reply = complete(await_reply(limits, std::holds_alternative<RunCommand>(request)));
+  Reply reply = await_reply(limits, std::holds_alternative<RunCommand>(request));
+  // Slurm and systemd signal every process of a job, and what that does to a worker is no bug.
+  if (stop_requested() && !std::holds_alternative<Finished>(reply)) throw Interrupted();
+  reply = complete(std::move(reply));
   watch_growth();
   return reply;
 }
@@ -185,6 +189,9 @@ Reply Worker::await_reply(const Limits& limits, bool has_children) {
     return std::move(answer.reply);
   }
   const int status = reap();
+  // Our own signal may be on its way.
+  if (WIFSIGNALED(status) && WTERMSIG(status) == SIGTERM)
+    std::this_thread::sleep_for(poll_interval);
   if (stage().empty()) return Fault{"a worker ended before it began its work: " + log_tail()};
   return Crashed{stage(), WIFSIGNALED(status) ? WTERMSIG(status) : 0};
 }

@@ -46,7 +46,7 @@ Path write_junit(const Store& store) {
   std::vector<TestCase> cases;
   for (const Finding& finding : store.findings())
     cases.push_back(finding_case(anonymous(finding), store));
-  const std::vector<RunRecord> runs = store.runs();
+  const std::vector<RunRecord> runs = store.latest_runs(1);
   const RunRecord last = runs.empty() ? RunRecord() : runs.back();
   std::ranges::transform(last.routes, std::back_inserter(cases), route_case);
   const size_t pending = store.pending().size();

@@ -1,0 +1,221 @@
+#include "harness/campaign/filing.h"
+
+#include <fmt/core.h>
+
+#include "corpus/cases/case_folder.h"
+#include "harness/campaign/disk_cap.h"
+#include "harness/steering/steer.h"
+#include "harness/triage/symptom.h"
+#include "reports/bundle/bundle.h"
+#include "spirv/support/errors.h"
+
+namespace spvhunt {
+namespace {
+
+// Of each of faults/ and unrepeatable/, in one run.
+constexpr uint64_t most_cases_set_aside = 20;
+
+}  // namespace
+
+Filing::Filing(Knowledge& knowledge, Scheduler& scheduler, Tally& tally, Builds& builds,
+               const CampaignOptions& options, const CampaignListener& listener,
+               std::function<void()> save)
+    : knowledge_(knowledge),
+      store_(knowledge.store()),
+      scheduler_(scheduler),
+      tally_(tally),
+      builds_(builds),
+      options_(options),
+      listener_(listener),
+      save_(std::move(save)),
+      triage_(knowledge, options.reduces),
+      without_reduction_(knowledge, false) {}
+
+void Filing::guarded(const Case& test, absl::FunctionRef<void()> action) {
+  try {
+    action();
+  } catch (const Interrupted&) {
+    throw;
+  } catch (const BadInput&) {
+    throw;
+  } catch (const std::filesystem::filesystem_error&) {
+    throw;
+  } catch (const std::exception& error) {
+    if (tally_.count(&RunRecord::internal_faults) <= most_cases_set_aside)
+      set_aside("faults", test, fmt::format("fault in spvhunt: {}", error.what()));
+  }
+}
+
+void Filing::set_aside(const char* kind, const Case& test, const std::string& why) {
+  const Path folder = store_.folder() / kind / fmt::format("{:016x}", digest(test));
+  save_case(test, folder);
+  write_file(folder / "why.txt", why + "\n");
+  listener_.on_note(fmt::format("{} (kept in {})", why, folder.string()));
+}
+
+// Counts the time as triage even when it is cut short.
+void Filing::timed(absl::FunctionRef<void()> action) {
+  const Clock::time_point start = Clock::now();
+  const std::shared_ptr<void> at_exit(nullptr, [&](void*) {
+    scheduler_.charge(Clock::now() - start);
+    tally_.add_triage(Clock::now() - start);
+  });
+  action();
+}
+
+void Filing::receive(Runner& runner, Failure failure, const Origin& origin, bool was_steered) {
+  timed([&] {
+    if (file_lost_gpus(runner)) return;
+    if (!was_steered || !is_miscompilation(failure.judgement.verdict) || !options_.reduces)
+      if (const KnownFinding known = triage_.recognise(runner, failure)) {
+        // Steering misses it often, and has something to learn.
+        const bool leaks = was_steered && options_.reduces && tally_.is_frequent(known->id, origin);
+        if (!leaks) return count_hit(*known, origin);
+      }
+    const PendingFailure saved = store_.add_pending(failure.route.full_name(), failure.test);
+    enqueue(runner, {std::move(failure), saved, origin});
+  });
+}
+
+void Filing::resume(Runner& runner, const PendingFailure& saved) {
+  Backlog backlog{.saved = saved};
+  Failure& failure = backlog.failure;
+  try {
+    failure = {todays_route(saved.route, runner.catalog()), load_case(saved.folder)};
+  } catch (const BadInput& error) {
+    return listener_.on_note(
+        fmt::format("{} has to wait: {}", saved.folder.string(), error.what()));
+  }
+  bool is_done = true;
+  guarded(failure.test, [&] {
+    failure.judgement = try_variant(runner, failure.route, failure.test);
+    if (file_lost_gpus(runner)) return;
+    if (failure.judgement.failed()) timed([&] { enqueue(runner, backlog); });
+    is_done = !failure.judgement.failed() && !is_retired(failure.route);
+  });
+  if (is_done) settle(backlog);
+}
+
+void Filing::enqueue(Runner& runner, Backlog backlog) {
+  check_temporary_space();
+  std::optional<Failure> confirmed = confirm(runner, backlog.failure);
+  if (file_lost_gpus(runner)) return settle(backlog);
+  if (confirmed) {
+    backlog.failure = std::move(*confirmed);
+    return scheduler_.add(std::move(backlog));
+  }
+  // Another job has lost the GPU, so only the next run can tell.
+  if (is_retired(backlog.failure.route)) return;
+  const Verdict verdict = backlog.failure.judgement.verdict;
+  if (verdict == Verdict::Hang) {
+    if (backlog.origin.route) tally_.retract_hang(*backlog.origin.route);
+  } else if (tally_.count(&RunRecord::unrepeatable) <= most_cases_set_aside) {
+    set_aside(
+        "unrepeatable", backlog.failure.test,
+        fmt::format("{} on {} did not repeat", to_string(verdict), backlog.failure.route.name));
+  }
+  settle(backlog);
+}
+
+void Filing::settle(const Backlog& backlog) {
+  store_.remove_pending(backlog.saved);
+  if (!backlog.origin.route)
+    tally_.edit([&](RunRecord& run) { run.settled.push_back(backlog.saved.name()); });
+}
+
+void Filing::file(Runner& runner, const Backlog& backlog) {
+  if (is_retired(backlog.failure.route)) return;
+  const auto is_frequent = [&](const std::string& id) {
+    return tally_.is_frequent(id, backlog.origin);
+  };
+  const auto reduce_and_group = [&] {
+    Failure failure = backlog.failure;
+    // It may have become known while it waited.
+    if (const KnownFinding known = triage_.recognise(runner, failure);
+        known && !gets_past_steering(runner, failure))
+      return count_hit(*known, backlog.origin);
+    record(runner, triage_.file(runner, std::move(failure), is_frequent), backlog.origin);
+  };
+  guarded(backlog.failure.test, [&] { timed(reduce_and_group); });
+  settle(backlog);
+}
+
+bool Filing::file_lost_gpus(Runner& runner) {
+  std::vector<LostGpu> losses = runner.take_lost_gpus();
+  for (auto& [gpu, test, judgement] : losses) {
+    const std::string name = gpu->full_name();
+    tally_.edit([&](RunRecord& run) {
+      if (!contains(run.lost_gpus, name)) run.lost_gpus.push_back(name);
+    });
+    // Unreduced, two of these look alike, and a finding would keep only the first.
+    set_aside("lost-gpu", test,
+              fmt::format("{} is out of this run after a {}", name,
+                          judgement.verdict == Verdict::Hang ? "hang" : "lost device"));
+    file_unreduced(runner, {Route({gpu}), std::move(test), std::move(judgement)});
+  }
+  return !losses.empty();
+}
+
+// No candidate of a reduction could be shown to be legal.
+bool Filing::file_validator_crash(Runner& runner, const Case& test) {
+  Failure failure{Route({&runner.catalog().find("val")}), test};
+  failure.judgement = runner.run(failure.route, test, {}, Patience::Long);
+  if (failure.judgement.verdict != Verdict::Crash) return false;
+  file_unreduced(runner, std::move(failure));
+  return true;
+}
+
+void Filing::file_unreduced(Runner& runner, Failure failure) {
+  const auto never = [](const std::string&) { return false; };
+  record(runner, without_reduction_.file(runner, std::move(failure), never), {});
+}
+
+void Filing::record(Runner& runner, const Filed& filed, const Origin& origin) {
+  Finding versions = *filed.finding;
+  builds_.note_sightings(versions);
+  const KnownFinding finding = knowledge_.update(versions.id, [&](Finding& stored) {
+    for (const TriedBuild& tried : versions.builds) stored.note_build(tried);
+    apply_ignore_patterns(stored, options_.ignore_patterns);
+  });
+  if (filed.is_new) {
+    knowledge_.count_hit(finding->id);
+    tally_.add_new_finding(finding->id, origin);
+    save_();
+  } else {
+    count_hit(*finding, origin);
+  }
+  refresh_bundle(runner, finding->id);
+  if (filed.is_new) listener_.on_new_finding(*finding);
+}
+
+void Filing::refresh_bundle(Runner& runner, const std::string& id) {
+  try {
+    update_bundle(runner, store_, id, Rewrite::IfOutdated);
+  } catch (const Interrupted&) {  // NOLINT(bugprone-empty-catch): the finding itself is filed
+  } catch (const BadInput& error) {
+    listener_.on_note(fmt::format("no bundle for {}: {}", id, error.what()));
+  }
+}
+
+// With today's triggers rewritten it fails as before, and becomes that case.
+bool Filing::gets_past_steering(Runner& runner, Failure& failure) const {
+  if (!options_.steers || !options_.reduces || !names_its_cause(symptom_of(failure.judgement)))
+    return false;
+  Case steered =
+      steer(failure.test, triggers_of(knowledge_.on(failure.route))).value_or(failure.test);
+  const Judgement seen = try_variant(runner, failure.route, steered);
+  if (!seen.failed() || signature_of(seen) != signature_of(failure.judgement)) return false;
+  failure.test = std::move(steered);
+  return true;
+}
+
+void Filing::count_hit(const Finding& finding, const Origin& origin) {
+  if (finding.state == FindingState::Fixed) {
+    tally_.edit([&](RunRecord& run) { run.rechecked[finding.id] = RecheckStatus::Back; });
+    listener_.on_note(fmt::format("{} is back: {}", finding.id, finding.title));
+  }
+  knowledge_.count_hit(finding.id);
+  tally_.add_hit(finding.id, origin.route);
+}
+
+}  // namespace spvhunt

@@ -1,0 +1,76 @@
+// A Vulkan driver that passes another off as a GPU, and loses the device on request.
+//   FRAGILE_GPU_DRIVER  the other's library
+//   FRAGILE_GPU_LOG     a file that gets a line for each submission
+//   FRAGILE_GPU_LIFE    how many lines that may have before every submission loses the device
+
+#include <dlfcn.h>
+#include <vulkan/vulkan_core.h>
+
+#include <algorithm>
+#include <cstdlib>
+#include <filesystem>
+#include <fstream>
+#include <string_view>
+
+namespace {
+
+template <class Function>
+Function of_driver(const char* name) {
+  static void* const library = dlopen(std::getenv("FRAGILE_GPU_DRIVER"), RTLD_NOW);
+  return reinterpret_cast<Function>(dlsym(library, name));
+}
+
+PFN_vkGetPhysicalDeviceProperties real_properties;
+PFN_vkGetPhysicalDeviceProperties2 real_properties2;
+PFN_vkGetDeviceProcAddr real_device_address;
+PFN_vkQueueSubmit real_submit;
+
+void get_properties(VkPhysicalDevice device, VkPhysicalDeviceProperties* properties) {
+  real_properties(device, properties);
+  properties->deviceType = VK_PHYSICAL_DEVICE_TYPE_DISCRETE_GPU;
+}
+
+void get_properties2(VkPhysicalDevice device, VkPhysicalDeviceProperties2* properties) {
+  real_properties2(device, properties);
+  properties->properties.deviceType = VK_PHYSICAL_DEVICE_TYPE_DISCRETE_GPU;
+}
+
+VkResult submit(VkQueue queue, uint32_t count, const VkSubmitInfo* work, VkFence fence) {
+  const char* log = std::getenv("FRAGILE_GPU_LOG");
+  std::ofstream(log, std::ios::app) << '\n';
+  if (std::filesystem::file_size(log) > std::stoull(std::getenv("FRAGILE_GPU_LIFE")))
+    return VK_ERROR_DEVICE_LOST;
+  return real_submit(queue, count, work, fence);
+}
+
+template <class Function>
+PFN_vkVoidFunction wrap(PFN_vkVoidFunction theirs, Function& kept, Function ours) {
+  if (theirs == nullptr) return nullptr;
+  kept = reinterpret_cast<Function>(theirs);
+  return reinterpret_cast<PFN_vkVoidFunction>(ours);
+}
+
+PFN_vkVoidFunction device_address(VkDevice device, const char* name) {
+  const PFN_vkVoidFunction theirs = real_device_address(device, name);
+  return name == std::string_view("vkQueueSubmit") ? wrap(theirs, real_submit, submit) : theirs;
+}
+
+}  // namespace
+
+// NOLINTBEGIN(readability-identifier-naming): the loader's names
+extern "C" VkResult vk_icdNegotiateLoaderICDInterfaceVersion(uint32_t* version) {
+  *version = std::min(*version, 5U);
+  return of_driver<VkResult (*)(uint32_t*)>(__func__)(version);
+}
+
+extern "C" PFN_vkVoidFunction vk_icdGetInstanceProcAddr(VkInstance instance, const char* name) {
+  const PFN_vkVoidFunction theirs = of_driver<PFN_vkGetInstanceProcAddr>(__func__)(instance, name);
+  const std::string_view wanted = name;
+  if (wanted == "vkGetPhysicalDeviceProperties")
+    return wrap(theirs, real_properties, get_properties);
+  if (wanted == "vkGetPhysicalDeviceProperties2")
+    return wrap(theirs, real_properties2, get_properties2);
+  if (wanted == "vkGetDeviceProcAddr") return wrap(theirs, real_device_address, device_address);
+  return theirs;
+}
+// NOLINTEND(readability-identifier-naming)
