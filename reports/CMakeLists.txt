@@ -5,8 +5,8 @@ target_link_libraries(spvhunt_reports
 target_include_directories(spvhunt_reports SYSTEM PRIVATE ${mustache_include})
 
 # The files in templates/ become rows of a table in text/template.cpp. So do the headers that play a
-# case on Vulkan, which each reproducer carries.
-file(GLOB templates CONFIGURE_DEPENDS templates/* ${PROJECT_SOURCE_DIR}/oracles/vulkan/replay/*.h)
+# case on Vulkan or OpenGL, which each reproducer carries.
+file(GLOB templates CONFIGURE_DEPENDS templates/* ${PROJECT_SOURCE_DIR}/oracles/*/replay/*.h)
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${templates})
 set(rows "")
 foreach(file IN LISTS templates)

@@ -26,3 +26,7 @@ add_dependencies(spvhunt_tests fragile_gpu installables)
 # An outside project is built as this one is.
 set_property(SOURCE harness/install_test.cpp PROPERTY COMPILE_DEFINITIONS
   SPVHUNT_COMPILER="${CMAKE_CXX_COMPILER}" SPVHUNT_FLAGS="${CMAKE_CXX_FLAGS}")
+
+add_executable(lower_1d_tool programs/lower_1d_tool.cpp)
+target_link_libraries(lower_1d_tool PRIVATE spvhunt_oracles)
+add_dependencies(spvhunt_tests lower_1d_tool)

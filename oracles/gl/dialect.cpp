@@ -1,5 +1,6 @@
 #include "oracles/gl/dialect.h"
 
+#include "oracles/gl/gl_case.h"
 #include "oracles/targets/device_needs.h"
 #include "oracles/targets/image_access.h"
 
@@ -96,9 +97,11 @@ std::vector<Sampler> states_of(const Case& test, uint32_t sampler) {
   return states;
 }
 
-bool is_bound_to_comparing_sampler(const Case& test, const Pipeline& pipeline, Slot slot) {
+// Without a slot, any may be meant.
+bool is_bound_to_comparing_sampler(const Case& test, const Pipeline& pipeline,
+                                   std::optional<Slot> slot) {
   return std::ranges::any_of(pipeline.image_bindings, [&](const ImageBinding& binding) {
-    return binding.slot == slot && binding.has_sampler() &&
+    return binding.slot == slot.value_or(binding.slot) && binding.has_sampler() &&
            std::ranges::any_of(states_of(test, binding.sampler),
                                [](const Sampler& state) { return state.compare.has_value(); });
   });
@@ -119,10 +122,7 @@ Reason unpromised_in(const Case& test, const Pipeline& pipeline) {
   }
   for (const ImageAccess& access : image_accesses(outline, types)) {
     if (!access.is({Op::OpImageFetch}) || !access.is_combined || access.source == nullptr) continue;
-    const Id variable = access.source->result;
-    const Slot slot{outline.decoration(variable, Decoration::DescriptorSet).value_or(0),
-                    outline.decoration(variable, Decoration::Binding).value_or(0)};
-    if (is_bound_to_comparing_sampler(test, pipeline, slot))
+    if (is_bound_to_comparing_sampler(test, pipeline, slot_of(outline, access.source->result)))
       return "in OpenGL a fetch is undefined under a sampler that compares";
   }
   return std::nullopt;
@@ -163,8 +163,10 @@ Reason unpromised_by_opengl(const Target& target, const Case& test) {
 
 Profile within_opengl(const Target& target, Profile profile) {
   profile.features = profile.features & Features::offered_by(target.device.features);
-  for (const Feature each : {Feature::Inexact, Feature::Gaps}) profile.features.set(each, false);
+  for (const Feature each : {Feature::Inexact, Feature::Gaps, Feature::VulkanImages})
+    profile.features.set(each, false);
 
+  if (target.gl.dialect.is_es) profile.features.set(Feature::DesktopImages, false);
   if (target.gl.dialect.version < 320) profile.features.set(Feature::Precise, false);
   profile.subgroup_sizes = 0;
   return profile;

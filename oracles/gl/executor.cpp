@@ -1,120 +1,137 @@
 #include "oracles/gl/executor.h"
 
-#include <sstream>
+#include <dlfcn.h>
+#include <fmt/core.h>
 
-#include "oracles/gl/images.h"
+#include "oracles/gl/lowering.h"
+#include "oracles/gl/replay/gl_player.h"
+#include "oracles/targets/version_number.h"
 #include "oracles/worker/crash_handler.h"
 
 namespace spvhunt {
 namespace {
 
-// Those under an #if have an alternative, or an #error that says so.
-void check_extensions(const GlContext& context, const std::string& source) {
-  std::istringstream lines(source);
-  int depth = 0;
-  for (std::string line; std::getline(lines, line) && !line.starts_with("layout");) {
-    if (line.starts_with("#if")) ++depth;
-    if (line.starts_with("#endif")) --depth;
-    std::string directive;
-    std::string name;
-    std::istringstream(line) >> directive >> name;
-    if (depth == 0 && directive == "#extension" && !context.has(name))
-      throw BeyondDriver{"lacks " + name};
-  }
+using gl_replay::gl_limit;
+using gl_replay::gl_string;
+
+// glvnd then finds it loaded when it asks for that name.
+bool load_vendor(const std::string& library) {
+  return library.empty() || dlopen(library.c_str(), RTLD_LAZY) != nullptr;
 }
 
-void check_units(const Pipeline& pipeline) {
-  // In the order of GlUnitKind.
-  constexpr GLenum limits[] = {GL_MAX_COMPUTE_SHADER_STORAGE_BLOCKS, GL_MAX_COMPUTE_UNIFORM_BLOCKS,
-                               GL_MAX_COMPUTE_TEXTURE_IMAGE_UNITS, GL_MAX_COMPUTE_IMAGE_UNIFORMS};
-  const auto check = [&](const auto& binding) {
-    if (binding.slot.binding + binding.element >= gl_limit(limits[binding.slot.set]))
-      throw BeyondDriver{"over the limit on a shader's blocks, textures or images"};
+std::string first_word(const std::string& text) {
+  std::string name;
+  for (const char letter : text) {
+    if (std::isalnum(static_cast<unsigned char>(letter)) == 0) break;
+    name += static_cast<char>(std::tolower(letter));
+  }
+  return name;
+}
+
+// "4.6 (Core Profile) Mesa 22.3.6" and "OpenGL ES 3.2 NVIDIA 580.95.05" start with the API's.
+std::string driver_version(const std::string& text) {
+  const std::string api = first_version_in(text);
+  const std::string own = first_version_in(text.substr(text.find(api) + api.size()));
+  return own.empty() ? api : own;
+}
+
+// They have Vulkan's names, by which cases and profiles go.
+DeviceFeatures offered_features(GlDialect dialect) {
+  const auto has = epoxy_has_gl_extension;
+  const bool is_desktop = !dialect.is_es;
+  const bool has_shader5 = dialect.version >= 320;
+  const std::pair<const char*, bool> offers[] = {
+      {"maintenance4", true},
+      // Which formats a dialect has is checked one by one.
+      {"shaderStorageImageExtendedFormats", true},
+      // OpenGL's filters are specified with exact weights.
+      {"subTexelPrecisionBits8", true},
+      {"shaderFloat64", is_desktop},
+      {"shaderInt64", is_desktop && has("GL_ARB_gpu_shader_int64")},
+      {"shaderTrinaryMinMax", is_desktop && has("GL_AMD_shader_trinary_minmax")},
+      {"shaderStorageBufferArrayDynamicIndexing", is_desktop},
+      {"shaderUniformBufferArrayDynamicIndexing", has_shader5},
+      // That ES has it only for textures is checked by itself.
+      {"shaderStorageImageArrayDynamicIndexing", has_shader5},
+      {"shaderSampledImageArrayDynamicIndexing", has_shader5},
+      {"shaderImageGatherExtended", has_shader5},
+      {"imageCubeArray", has_shader5},
+      {"shaderStorageImageMultisample", is_desktop && gl_limit(GL_MAX_IMAGE_SAMPLES) >= 4},
+      {"shaderStorageImageWriteWithoutFormat", is_desktop},
+      {"shaderStorageImageReadWithoutFormat",
+       is_desktop && has("GL_EXT_shader_image_load_formatted")},
+      {"samplerMirrorClampToEdge", is_desktop || has("GL_EXT_texture_mirror_clamp_to_edge")},
+      {"samplerAnisotropy", has("GL_EXT_texture_filter_anisotropic")},
   };
-  std::ranges::for_each(pipeline.bindings, check);
-  std::ranges::for_each(pipeline.image_bindings, check);
+  DeviceFeatures features;
+  for (const auto& [feature, is_offered] : offers)
+    if (is_offered) features.insert(feature);
+  return features;
 }
 
-class CaseRun {
- public:
-  CaseRun(const GlContext& context, const Case& test, std::vector<GlObject> programs)
-      : test_(test),
-        programs_(std::move(programs)),
-        buffers_(test),
-        images_(context, test, buffers_) {}
+DeviceInfo describe_context(GlDialect dialect) {
+  const std::string renderer = gl_string(GL_RENDERER);
+  const std::string version = gl_string(GL_VERSION);
+  const bool is_software = renderer.starts_with("llvmpipe") || renderer.starts_with("softpipe");
+  return {.driver = first_word(is_software ? renderer : gl_string(GL_VENDOR)),
+          .version = driver_version(version),
+          .description = fmt::format("{}, {}", renderer, version),
+          .is_hardware = !is_software,
+          .newest_spirv = Version::V1_6,
+          .features = offered_features(dialect)};
+}
 
-  Reply run() && {
-    for (const Step& step : test_.steps) {
-      enter_stage("set up");
-      std::visit(Overloaded{
-                     [&](const Dispatch& each) { dispatch(each); },
-                     [](const Draw&) { throw BeyondDriver{"spvhunt does not draw with OpenGL"}; },
-                     [&](const auto& recreation) { images_.recreate(recreation); },
-                 },
-                 step);
-      if (is_lost_) return Crashed{"dispatch", 0, "the context was lost"};
-    }
-    enter_stage("read back");
-    Finished finished = buffers_.read();
-    images_.read(finished.outputs);
-    return finished;
+Finished play(const gl_replay::Plan& plan, const Case& test) {
+  gl_replay::Player player;
+  for (const gl_replay::Step& step : plan) {
+    enter_stage(std::holds_alternative<gl_replay::MakeProgram>(step) ? "compile GLSL"
+                : std::holds_alternative<gl_replay::Dispatch>(step)  ? "dispatch"
+                                                                     : "create the resources");
+    player.play(step);
   }
-
- private:
-  void dispatch(const Dispatch& step) {
-    const Pipeline& pipeline = test_.pipelines[step.pipeline];
-    for (const ImageBinding& binding : pipeline.image_bindings) images_.prepare(binding);
-    for (const ImageBinding& binding : pipeline.image_bindings) images_.bind(binding);
-    for (const Binding& binding : pipeline.bindings) buffers_.bind(binding);
-    enter_stage("dispatch");
-    glUseProgram(programs_[step.pipeline].name());
-    glDispatchCompute(step.groups[0], step.groups[1], step.groups[2]);
-    const GLenum refusal = glGetError();
-    glMemoryBarrier(GL_ALL_BARRIER_BITS);
-    glFinish();
-    is_lost_ = refusal == GL_CONTEXT_LOST || glGetError() == GL_CONTEXT_LOST;
-    if (refusal != GL_NO_ERROR && !is_lost_) throw BeyondDriver{"the dispatch is over a limit"};
+  enter_stage("read the results");
+  Finished finished;
+  for (const Buffer& buffer : test.buffers) finished.outputs.push_back(buffer.bytes);
+  for (auto& [buffer, contents] : player.read()) {
+    finished.outputs[buffer] = std::move(contents.bytes);
+    for (const auto& [at, actual] : contents.stray_writes)
+      finished.stray_writes.push_back(
+          {buffer, at, gl_replay::Player::guard_byte * 0x0101'0101U, actual});
   }
-
-  const Case& test_;
-  std::vector<GlObject> programs_;
-  GlBuffers buffers_;
-  GlImages images_;
-  bool is_lost_ = false;
-};
+  return finished;
+}
 
 }  // namespace
 
 GlDevices list_gl_devices(const ListGlDevices& job) {
-  enter_stage("list devices");
+  enter_stage("list the devices");
   GlDevices devices;
-  for (uint32_t index = 0; index < GlContext::count_devices(job.library); ++index)
-    for (const bool is_es : {false, true})
-      if (const auto context = GlContext::open(job.library, index, is_es))
-        devices.list.push_back({{job.library, index, context->dialect()}, context->describe()});
+  const size_t count = load_vendor(job.library) ? gl_replay::list_devices().size() : 0;
+  for (uint32_t index = 0; index < count; ++index)
+    for (const bool is_es : {false, true}) {
+      if (!gl_replay::open_context(index, is_es)) continue;
+      const GlDialect dialect{100 * gl_limit(GL_MAJOR_VERSION) + 10 * gl_limit(GL_MINOR_VERSION),
+                              is_es};
+      devices.list.push_back({{job.library, index, dialect}, describe_context(dialect)});
+    }
   return devices;
 }
 
 Reply run_on_gl(const ExecuteGlsl& job) try {
-  enter_stage("set up");
-  // It is never destroyed: a worker ends with _exit().
-  static const GlContext* const context =
-      GlContext::open(job.driver.library, job.driver.device, job.driver.dialect.is_es).release();
-  if (context == nullptr) return Fault{"the OpenGL driver no longer gives a context"};
-  std::ranges::for_each(job.test.pipelines, check_units);
-  for (const std::string& source : job.sources) check_extensions(*context, source);
-
-  enter_stage("compile GLSL");
-  std::vector<GlObject> programs;
-  for (const std::string& source : job.sources) {
-    LinkedProgram linked = link_compute_shader(source);
-    if (!linked.log.empty()) return Refused{.message = linked.log};
-    programs.push_back(std::move(linked.program));
-  }
-  enter_stage("set up");
-  return CaseRun(*context, job.test, std::move(programs)).run();
-} catch (const BeyondDriver& beyond) {
-  return Unsupported{beyond.reason};
+  enter_stage("start the device");
+  const auto& [library, device, dialect] = job.driver;
+  static const bool is_open =
+      load_vendor(library) && gl_replay::open_context(device, dialect.is_es);
+  if (!is_open) return Fault{"the OpenGL driver no longer gives a context"};
+  const auto plan = plan_for_gl(job.test, job.sources, dialect.is_es);
+  if (const auto* reason = std::get_if<std::string>(&plan)) return Unsupported{*reason};
+  return play(std::get<gl_replay::Plan>(plan), job.test);
+} catch (const gl_replay::CannotRun& lack) {
+  return Unsupported{lack.reason};
+} catch (const gl_replay::Rejected& error) {
+  return Refused{.message = error.log};
+} catch (const gl_replay::Lost&) {
+  return Crashed{"dispatch", 0, "the context was lost"};
 }
 
 }  // namespace spvhunt

@@ -28,6 +28,14 @@ std::optional<GlUnitKind> unit_kind(Type pointer) {
   return held->image.dim == spv::Dim::Buffer ? std::optional(GlUnitKind::Texture) : std::nullopt;
 }
 
+void set_default(Instruction& constant, uint64_t bits) {
+  if (constant.op != Op::OpSpecConstant)
+    constant.op =
+        static_cast<uint32_t>(bits) != 0 ? Op::OpSpecConstantTrue : Op::OpSpecConstantFalse;
+  for (size_t i = 0; i < constant.operands.size(); ++i)
+    constant.operands[i] = static_cast<uint32_t>(bits >> (32 * i));
+}
+
 // Variables of one slot share their units.
 uint32_t allot(std::vector<GlUnits>& all, GlUnits wanted) {
   for (const GlUnits& each : all) {
@@ -118,15 +126,16 @@ class Shaper {
 
 }  // namespace
 
+std::optional<Slot> slot_of(const Outline& outline, Id variable) {
+  const std::optional<uint32_t> binding = outline.decoration(variable, Decoration::Binding);
+  if (!binding) return std::nullopt;
+  return Slot{outline.decoration(variable, Decoration::DescriptorSet).value_or(0), *binding};
+}
+
 UnitPlan plan_units(const Module& module, const std::string& entry,
                     const std::vector<SampledPair>& pairs) {
   const Outline outline(module);
   const TypeTable types(module);
-  const auto slot_of = [&](Id variable) -> std::optional<Slot> {
-    const std::optional<uint32_t> binding = outline.decoration(variable, Decoration::Binding);
-    if (!binding) return std::nullopt;
-    return Slot{outline.decoration(variable, Decoration::DescriptorSet).value_or(0), *binding};
-  };
   const auto count_of = [&](Id variable) {
     const Type declared = types[outline.type_id_of(variable)]->element;
     return declared->kind == TypeKind::Array ? declared->count : 1;
@@ -135,10 +144,10 @@ UnitPlan plan_units(const Module& module, const std::string& entry,
   for (const Id variable : globals_used_by(outline, entry_function(module, entry)))
     if (const auto kind = unit_kind(types[outline.type_id_of(variable)]))
       plan.first_units[variable] =
-          allot(plan.units, {*kind, slot_of(variable), std::nullopt, count_of(variable)});
+          allot(plan.units, {*kind, slot_of(outline, variable), std::nullopt, count_of(variable)});
   for (const auto& [combined, image, sampler] : pairs)
-    plan.first_units[combined] =
-        allot(plan.units, {GlUnitKind::Texture, slot_of(image), slot_of(sampler), count_of(image)});
+    plan.first_units[combined] = allot(plan.units, {GlUnitKind::Texture, slot_of(outline, image),
+                                                    slot_of(outline, sampler), count_of(image)});
   return plan;
 }
 
@@ -146,6 +155,35 @@ Case shape_for_gl(const Case& test, const std::vector<GlProgram>& programs, GlDi
   Shaper shaper(test, dialect);
   for (size_t i = 0; i < programs.size(); ++i) shaper.add(test.pipelines[i], programs[i]);
   return std::move(shaper).finish();
+}
+
+std::optional<Module> with_units_built_in(const Module& module,
+                                          const std::map<uint32_t, uint64_t>& specialization,
+                                          const std::vector<GlUnits>& units) {
+  const Outline outline(module);
+  Module bound = module;
+  Instructions added;
+  for (Instruction& each : bound.instructions) {
+    if (each.op == Op::OpVariable && each.operands[0] == word(StorageClass::PushConstant))
+      for (const GlUnits& one : units)
+        if (!one.slot)
+          added.push_back(
+              {Op::OpDecorate, 0, 0, {each.result, word(Decoration::Binding), one.first}});
+    if (each.op == Op::OpDecorate && each.operands[1] == word(Decoration::Binding)) {
+      const Slot slot = slot_of(outline, each.operands[0]).value_or(Slot());
+      int found = 0;
+      for (const GlUnits& one : units) {
+        if (one.slot != slot) continue;
+        if (++found > 1) return std::nullopt;
+        each.operands[2] = one.first;
+      }
+    }
+    const std::optional<uint32_t> id = outline.decoration(each.result, Decoration::SpecId);
+    if (id && specialization.contains(*id)) set_default(each, specialization.at(*id));
+  }
+  bound.instructions.insert(std::ranges::find(bound.instructions, Op::OpDecorate, &Instruction::op),
+                            added.begin(), added.end());
+  return bound;
 }
 
 void put_units_in_sets(Module& module) {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "oracles/worker/protocol.h"
+#include "spirv/module/outline.h"
 
 namespace spvhunt {
 
@@ -11,6 +12,9 @@ struct SampledPair {
   Id image;
   Id sampler;
 };
+
+// Nothing for a variable that is no descriptor.
+std::optional<Slot> slot_of(const Outline& outline, Id variable);
 
 struct UnitPlan {
   std::vector<GlUnits> units;
@@ -24,6 +28,12 @@ UnitPlan plan_units(const Module& module, const std::string& entry,
 // the set is a GlUnitKind and the binding is the first unit. Push constants are uniform buffers
 // after the case's own, each texture has a sampler, and for ES no image is 1D.
 Case shape_for_gl(const Case& test, const std::vector<GlProgram>& programs, GlDialect dialect);
+
+// A module from which the stock spirv-cross makes the program that has these units. Nothing when an
+// image is combined with several samplers, since that command binds each pair as its image.
+std::optional<Module> with_units_built_in(const Module& module,
+                                          const std::map<uint32_t, uint64_t>& specialization,
+                                          const std::vector<GlUnits>& units);
 
 // Makes what glslang compiles from a program's text fit such a case.
 void put_units_in_sets(Module& module);

@@ -88,7 +88,8 @@ Profile within(const Target& target, Profile profile) {
                RoundToZero, KeepDenormals16, KeepDenormals32, FlushDenormals, FastMath,
                Maintenance8, MemoryModel, FloatMinMax, UniformSubgroups, Reconvergence});
 
-  if (target.role == Role::Glslang) profile.features = profile.features & Features::parse("pixels");
+  if (target.role == Role::Glslang && profile.features.has(Pixels))
+    profile.features.insist_on(Pixels);
   if (target.role == Role::OpenGl) return within_opengl(target, profile);
   if (target.role != Role::Driver) return profile;
   return {profile.features & Features::offered_by(target.device.features),

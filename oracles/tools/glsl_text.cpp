@@ -47,7 +47,9 @@ std::string with_specialization(std::string glsl, const Module& module,
       macros += fmt::format("#define SPIRV_CROSS_CONSTANT_ID_{} {}\n", *id,
                             literal(types[each.type], values.at(*id)));
   }
-  return glsl.insert(glsl.find('\n') + 1, macros);
+  // After the extensions that a literal may need.
+  const size_t first_use = glsl.find("#ifndef SPIRV_CROSS_CONSTANT_ID_");
+  return first_use == std::string::npos ? glsl : glsl.insert(first_use, macros);
 }
 
 std::string with_literals_hidden(const std::string& glsl) {

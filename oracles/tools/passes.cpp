@@ -11,6 +11,7 @@ namespace {
 
 // Those that SPIRV-Tools 2023.1 and later all have.
 constexpr const char* pass_names[] = {
+    "--amd-ext-to-khr",
     "--ccp",
     "--cfg-cleanup",
     "--code-sink",

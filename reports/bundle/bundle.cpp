@@ -95,6 +95,13 @@ void write_reproducers(const Evidence& evidence, const StockCommands& commands,
   if (evidence.lowered)
     write_file(folder / "reproducer-2d.cpp",
                reproducer_program(title, *evidence.lowered, evidence.reference));
+  if (evidence.gl && !evidence.gl->plans.empty()) {
+    write_file(folder / "gl-reproducer.cpp",
+               gl_reproducer_program(title, *evidence.gl, test, evidence.reference));
+    for (size_t i = 0; i < evidence.gl->bound_modules.size(); ++i)
+      write_file(folder / bound_module_name(i),
+                 to_bytes(write_module(evidence.gl->bound_modules[i])));
+  }
   write_file(folder / "reproduce.sh", reproducer_script(evidence, commands));
   fs::permissions(folder / "reproduce.sh",
                   fs::perms::owner_exec | fs::perms::group_exec | fs::perms::others_exec,

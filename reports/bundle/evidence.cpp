@@ -19,9 +19,9 @@ std::vector<Stage> stages_of(const std::string& route, Catalog& catalog) {
   for (const std::string& spelling : spellings) {
     const std::pair<std::string, std::string> parts = absl::StrSplit(spelling, '@');
     const Target* namesake = catalog.lookup(parts.first);
-    const Role if_gone = &spelling == &spellings.back() ? Role::Driver
-                         : parts.first == "cross"       ? Role::Cross
-                                                        : Role::UserTool;
+    const Role if_gone = &spelling != &spellings.back()
+                             ? (parts.first == "cross" ? Role::Cross : Role::UserTool)
+                             : (parts.first.starts_with("gl") ? Role::OpenGl : Role::Driver);
     stages.push_back({parts.first, parts.second, namesake != nullptr ? namesake->role : if_gone,
                       catalog.lookup(spelling)});
   }
@@ -97,6 +97,21 @@ std::optional<Case> lowered_case(const Evidence& evidence, Toolbox& toolbox) try
   return std::nullopt;  // what a tool wrote is no module
 }
 
+std::optional<GlEvidence> gl_evidence(const Evidence& evidence, Toolbox& toolbox) {
+  const std::vector<Stage>& stages = evidence.stages;
+  if (stages.size() < 2 || stages.back().role != Role::OpenGl ||
+      evidence.blamed_stage + 2 < stages.size())
+    return std::nullopt;
+  const Target* cross = stages[stages.size() - 2].installed;
+  const std::optional<Case>& input =
+      stages.size() == 2 ? evidence.test : evidence.replay.blamed_input;
+  if (stages.back().installed == nullptr)
+    return GlEvidence{{.dialect = stages.back().name.starts_with("gles") ? GlDialect{320, true}
+                                                                         : GlDialect{450, false}}};
+  if (cross == nullptr || !input) return GlEvidence{stages.back().installed->gl};
+  return gather_gl_evidence(toolbox, *cross, *stages.back().installed, *input);
+}
+
 }  // namespace
 
 Evidence gather_evidence(Runner& runner, const Finding& finding, const Case& test) {
@@ -117,6 +132,7 @@ Evidence gather_evidence(Runner& runner, const Finding& finding, const Case& tes
     if (evidence.stages[i].name == blame) evidence.blamed_stage = i;
   evidence.why_not_replayed = replay(runner, evidence);
   evidence.lowered = lowered_case(evidence, runner.toolbox());
+  evidence.gl = gl_evidence(evidence, runner.toolbox());
   evidence.pictures = pictures_of(evidence.test, evidence.reference.buffers,
                                   evidence.replay.differences, evidence.replay.outputs);
   return evidence;

@@ -4,6 +4,7 @@
 #include "corpus/store/finding.h"
 #include "oracles/routes/runner.h"
 #include "reports/bundle/pictures.h"
+#include "reports/reproducers/gl_program.h"
 
 namespace spvhunt {
 
@@ -33,6 +34,8 @@ struct Evidence {
   std::vector<Pictures> pictures;
   // The case after a tool that has made 2D arrays of its 1D ones.
   std::optional<Case> lowered;
+  // Set when the blame lies with an OpenGL driver, or with the text that SPIRV-Cross gave it.
+  std::optional<GlEvidence> gl;
 
   const Stage& blamed() const { return stages[blamed_stage]; }
   // A tool's output is undefined. A wrong result has a message when that is its cause.

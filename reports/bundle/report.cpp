@@ -44,7 +44,9 @@ std::string system_text() {
 std::string component_of(const Finding& finding) {
   static const std::map<std::string, std::string> names = {{"opt", "spirv-opt (SPIRV-Tools)"},
                                                            {"val", "spirv-val (SPIRV-Tools)"},
-                                                           {"cross", "SPIRV-Cross"}};
+                                                           {"cross", "SPIRV-Cross"},
+                                                           {"gl", "The OpenGL driver"},
+                                                           {"gles", "The OpenGL ES driver"}};
   const auto found = names.find(finding.blame);
   return found != names.end() ? found->second : finding.blame;
 }
@@ -154,7 +156,9 @@ std::string report_text(const Evidence& evidence, const StockCommands& commands)
        {"validator", evidence.validator_version},
        {"glslang", commands.use_cross ? Field(evidence.glslang_version) : Field(false)},
        {"is_defined", evidence.reference.status == Status::Defined},
-       {"is_driver", blamed.role == Role::Driver},
+       {"is_driver", blamed.role == Role::Driver || blamed.role == Role::OpenGl},
+       {"is_vulkan", blamed.role == Role::Driver},
+       {"is_opengl", evidence.gl.has_value()},
        {"is_mesa", device.find("Mesa") != std::string::npos},
        {"is_wrong_result", finding.verdict == Verdict::WrongResult},
        {"is_undefined", evidence.is_undefined()},

@@ -42,10 +42,13 @@ class CommandWriter {
     for (const Lane& lane : lanes_)
       validate(lane,
                blamed == Role::Validator && evidence_.blamed_stage == 0 ? own_failure() : never);
-    for (stage_ = 0; stage_ < evidence_.stages.size() - 1 && stage_ <= evidence_.blamed_stage;
-         ++stage_)
+    const size_t tools = evidence_.stages.size() - (evidence_.gl ? 2 : 1);
+    for (stage_ = 0; stage_ < tools && stage_ <= evidence_.blamed_stage; ++stage_)
       for (Lane& lane : lanes_) translate(lane);
-    if (blamed == Role::Driver || finding_.verdict == Verdict::WrongResult) execute();
+    if (evidence_.gl)
+      end_on_gl(*evidence_.gl);
+    else if (blamed == Role::Driver || finding_.verdict == Verdict::WrongResult)
+      execute();
     return std::move(commands_);
   }
 
@@ -132,6 +135,42 @@ class CommandWriter {
     std::string line = built(evidence_.lowered ? "reproducer-2d" : "reproducer");
     if (commands_.use_cross) line += " --entry main";
     if (evidence_.stages.size() > 1)
+      for (const Lane& lane : lanes_) line += " " + shell_quoted(lane.file);
+    add("any", line);
+  }
+
+  void cross_compile_for_gl(const GlEvidence& gl, Lane& lane) {
+    const auto index = static_cast<size_t>(&lane - lanes_.data());
+    if (index != 0) lane.name += fmt::format("-{}", index);
+    const std::string text = fmt::format("{}-cross.{}.comp", stage_ + 1, lane.name);
+    const bool blames_glslang = finding_.blame == "glslang";
+    commands_.use_cross = true;
+    add(blames_glslang ? never : own_failure(),
+        with_files(fmt::format("spirv-cross {{in}} --entry {} --stage comp --output {{out}} {}",
+                               shell_quoted(lane.entry), gl_cross_flags(gl.driver.dialect)),
+                   gl.bound_modules.empty() ? lane.file : bound_module_name(index), text));
+    const std::string bad_output = finding_.verdict == Verdict::InvalidOutput ? "error" : never;
+    lane.version = Version::V1_3;
+    lane.file = fmt::format("{}-glslang.{}.spv", stage_ + 1, lane.name);
+    add(bad_output, "glslangValidator " + shell_quoted(text));
+    add(blames_glslang && own_failure() != never ? own_failure() : bad_output,
+        "glslangValidator " + with_files(glslang_flags(lane.version), text, lane.file));
+    validate(lane, bad_output);
+    if (evidence_.is_undefined() && test_.pipelines[index].specialization.empty())
+      commands_.undefined_outputs.push_back(text);
+    lane.file = text;
+  }
+
+  // The reproducer has the text that showed the bug, and takes a fresh one where that fits.
+  void end_on_gl(const GlEvidence& gl) {
+    const bool blames_driver = evidence_.blamed().role == Role::OpenGl;
+    if (!blames_driver)
+      for (Lane& lane : lanes_) cross_compile_for_gl(gl, lane);
+    if (!blames_driver && finding_.verdict != Verdict::WrongResult) return;
+    add(never, "c++ -std=c++20 gl-reproducer.cpp -o gl-reproducer -lepoxy");
+    std::string line = "./gl-reproducer";
+    if (gl.driver.device != 0) line += fmt::format(" --device {}", gl.driver.device);
+    if (!blames_driver && !gl.bound_modules.empty())
       for (const Lane& lane : lanes_) line += " " + shell_quoted(lane.file);
     add("any", line);
   }

@@ -1,0 +1,211 @@
+#include <gmock/gmock.h>
+
+#include <bit>
+
+#include "harness/campaign/campaign.h"
+#include "oracles/targets/support.h"
+#include "spirv/images/views.h"
+#include "spirv/support/errors.h"
+#include "tests/support/cli.h"
+#include "tests/support/faulty_tool.h"
+#include "tests/support/worked_cases.h"
+
+namespace spvhunt {
+namespace {
+
+using testing::HasSubstr;
+
+// Its results are the buffer at 0:0.
+Case glsl_case(size_t result_words, const std::string& body, const std::string& extensions = "") {
+  const char* results = "\nlayout(binding = 0) buffer Results { uint results[]; };\n";
+  return {.buffers = {{"results", Bytes(4 * result_words)}},
+          .shaders = {{"compute", from_glsl("comp", extensions + results + body)}},
+          .pipelines = {{.bindings = {{.slot = {0, 0}, .buffer = 0}}}},
+          .steps = {Dispatch{}}};
+}
+
+class Gl : public testing::Test {
+ protected:
+  Judgement run(const char* route, const Case& test) {
+    return runner_.run(parse_route(route, catalog_), test, interpret(test));
+  }
+
+  // On each installed OpenGL and ES driver, or on the former alone.
+  void expect_everywhere(const WorkedCase& worked, bool also_es = true) {
+    int count = 0;
+    for (const Target* driver : catalog_.with_role(Role::OpenGl)) {
+      if (driver->gl.dialect.is_es && !also_es) continue;
+      const Judgement seen =
+          runner_.run(route_for(*driver, catalog_), worked.test, worked.outcome());
+      EXPECT_EQ(seen.verdict, Verdict::Pass) << driver->full_name() << ": " << seen.message;
+      EXPECT_EQ(seen.outputs, worked.outputs()) << driver->full_name();
+      ++count;
+    }
+    EXPECT_GE(count, also_es ? 2 : 1);
+  }
+
+  Catalog catalog_;
+  Runner runner_{catalog_};
+};
+
+TEST_F(Gl, SetsArraysOffsetsPushConstantsAndSpecializationAreMappedAcross) {
+  Case test = glsl_case(8, R"(
+      layout(local_size_x_id = 0) in;
+      layout(constant_id = 1) const int negative = 1;
+      layout(constant_id = 2) const float part = 1;
+      layout(constant_id = 3) const bool flag = false;
+      layout(constant_id = 4) const uint kept = 40;
+      layout(set = 3, binding = 0) uniform Far { uint far; };
+      layout(set = 1, binding = 90) readonly buffer Pair { uint word; } pair[2];
+      layout(set = 2, binding = 5) buffer Unused { uint unused; };
+      layout(push_constant) uniform Push { uint first; uint second; };
+      void main() {
+        if (gl_LocalInvocationIndex != 2) return;
+        results[0] = uint(negative);
+        results[1] = uint(part * 1024);
+        results[2] = flag ? kept : 0;
+        results[3] = far;
+        results[4] = pair[0].word;
+        results[5] = pair[1].word;
+        results[6] = first;
+        results[7] = second;
+      })");
+  Words inputs(65);
+  inputs[0] = 50;
+  inputs[64] = 60;
+  test.buffers.push_back({"inputs", to_bytes(inputs)});
+  test.buffers.push_back({"far", to_bytes(Words{30})});
+  Pipeline& pipeline = test.pipelines[0];
+  pipeline.bindings.push_back({.slot = {1, 90}, .buffer = 1, .element = 1, .range = 4});
+  pipeline.bindings.push_back({.slot = {1, 90}, .buffer = 1, .offset = 256});
+  pipeline.bindings.push_back({.slot = {3, 0}, .kind = DescriptorKind::Uniform, .buffer = 2});
+  pipeline.specialization = {
+      {0, 3}, {1, 0x8000'0000}, {2, std::bit_cast<uint32_t>(0.375F)}, {3, 1}};
+  pipeline.push_constants = to_bytes(Words{70, 80});
+  expect_everywhere({test, {{0, to_bytes(Words{0x8000'0000, 384, 40, 30, 60, 50, 70, 80})}}});
+}
+
+TEST_F(Gl, ImagesViewsTexelBuffersAndRecreationAreMappedAcross) {
+  for (const char* name : {"storage", "sampling", "recreation"}) {
+    SCOPED_TRACE(name);
+    expect_everywhere(worked_case(name));
+  }
+  expect_everywhere(worked_case("multisampled"), false);
+}
+
+TEST_F(Gl, EachPairOfASeparateImageAndSamplerHasItsOwnUnit) {
+  Case test = glsl_case(4, R"(
+      layout(binding = 1) uniform texture1D row;
+      layout(binding = 2) uniform sampler repeating;
+      layout(binding = 3) uniform sampler bordered;
+      uint at(float u, sampler with) { return uint(round(textureLod(sampler1D(row, with), u, 0).x * 255)); }
+      void main() {
+        results[0] = at(1.25, repeating);
+        results[1] = at(1.25, bordered);
+        results[2] = at(0.75, bordered);
+      })");
+  const uint32_t image = add_image(
+      test, "row", {.kind = ImageKind::D1, .format = formats::r8_unorm, .extent = {2, 1, 1}},
+      {10, 20});
+  constexpr AddressMode border = AddressMode::ClampToBorder;
+  // On ES the row is a 2D texture, and this filter must not reach the border below it.
+  test.samplers = {{},
+                   {.magnify = Filter::Linear,
+                    .minify = Filter::Linear,
+                    .address = {border, border, border},
+                    .border = Border::FloatOpaqueWhite}};
+  test.pipelines[0].image_bindings = {
+      {{0, 1}, ImageUse::Sampled, add_view(test, image, ViewKind::D1)},
+      {.slot = {0, 2}, .use = ImageUse::Sampler, .sampler = 0},
+      {.slot = {0, 3}, .use = ImageUse::Sampler, .sampler = 1}};
+  expect_everywhere({test, {{0, to_bytes(Words{10, 255, 20, 0})}}});
+}
+
+TEST_F(Gl, WrongOrInvalidTextBlamesSpirvCross) {
+  const Target& cross = catalog_.find("cross@1.3");
+  Judgement seen = run("cross@1.3+gl", known_bug("cross_loop_exit_phi", runner_.toolbox()));
+  EXPECT_EQ(seen.verdict, Verdict::WrongResult);
+  EXPECT_EQ(seen.blame, &cross);
+  seen = run("cross@1.3+gles", known_bug("cross_relaxed_phi_scope", runner_.toolbox()));
+  EXPECT_EQ(seen.verdict, Verdict::InvalidOutput);
+  EXPECT_EQ(seen.blame, &cross);
+  EXPECT_EQ(seen.blamed_stage, 0);
+}
+
+// GL_ARB_gpu_shader_int64 makes "integer" mean both widths, and a shift's count is any integer.
+Case wide_shift() {
+  return glsl_case(2, "void main() { results[0] = 8 >> uint64_t(results[1]); }",
+                   "#extension GL_ARB_gpu_shader_int64 : require");
+}
+
+TEST_F(Gl, AWrongResultOrARefusalOfRightTextBlamesTheDriver) {
+  const Target& driver = catalog_.find("gl@22");
+  Judgement seen = run("cross+gl@22", known_bug("lvp_long_loop", runner_.toolbox()));
+  EXPECT_EQ(seen.verdict, Verdict::WrongResult);
+  EXPECT_EQ(seen.blame, &driver);
+  EXPECT_EQ(seen.blamed_stage, 1);
+  seen = run("cross+gl@22", wide_shift());
+  EXPECT_EQ(seen.verdict, Verdict::Rejected);
+  EXPECT_EQ(seen.blame, &driver);
+}
+
+TEST_F(Gl, WhatTheDialectCannotSayIsSkipped) {
+  const auto reason = [&](const char* route, const Case& test) {
+    const Judgement seen = run(route, test);
+    return seen.verdict == Verdict::Unsupported ? seen.message : to_string(seen.verdict);
+  };
+  EXPECT_THAT(reason("cross+gles", wide_shift()), HasSubstr("shaderInt64"));
+  EXPECT_THAT(reason("cross+gl", worked_case("draws").test), HasSubstr("draw"));
+
+  Case test = glsl_case(1, R"(
+      layout(binding = 1, rgba8ui) uniform uimage2D image;
+      void main() { imageStore(image, ivec2(0), imageLoad(image, ivec2(0)) + 1); })");
+  const uint32_t image = add_image(test, "image", {.format = formats::rgba8_uint});
+  test.pipelines[0].image_bindings = {
+      {{0, 1}, ImageUse::Storage, add_view(test, image, ViewKind::D2)}};
+  EXPECT_THAT(reason("cross+gles", test), HasSubstr("both reads and writes"));
+  EXPECT_EQ(reason("cross+gl", test), "pass");
+
+  test = worked_case("recreation").test;
+  test.samplers[0].lod_bias = 1;
+  EXPECT_THAT(reason("cross+gles", test), HasSubstr("LOD bias"));
+}
+
+TEST(GlOnEs31, GetsEssl310AndLeavesNoCache) {
+  const TemporaryFolder home;
+  Catalog catalog(
+      {.environments = {
+           {"gles", {{"MESA_GLES_VERSION_OVERRIDE", "3.1"}, {"XDG_CACHE_HOME", home.path()}}}}});
+  const WorkedCase worked = worked_case("recreation");
+  const Judgement seen =
+      Runner(catalog).run(parse_route("cross+gles", catalog), worked.test, worked.outcome());
+  EXPECT_EQ(seen.verdict, Verdict::Pass) << seen.message;
+  const Bytes& text = seen.artifacts.at(0).contents;
+  EXPECT_TRUE(std::string(text.begin(), text.end()).starts_with("#version 310 es"));
+  EXPECT_TRUE(std::filesystem::is_empty(home.path()));
+}
+
+TEST_F(Gl, MostCasesThatAreMadeForItRun) {
+  for (const char* spelling : {"cross+gl", "cross+gles"}) {
+    const std::vector routes{parse_route(spelling, catalog_)};
+    int skipped = 0;
+    for (uint64_t seed = 0; seed < 12; ++seed) {
+      const Case test = campaign_case(seed, routes, {.size = 80});
+      skipped += runner_.run(routes[0], test, interpret(test)).verdict == Verdict::Unsupported;
+    }
+    EXPECT_LE(skipped, 4) << spelling;
+  }
+}
+
+TEST_F(Gl, TheVendorVariableIsHonoured) {
+  const std::string manifest = catalog_.find("gl@22").path;
+  const Ran ran = spvhunt_cli({"targets", "--json"}, "__EGL_VENDOR_LIBRARY_FILENAMES=" + manifest);
+  const Json listed = ran.json();
+  std::vector<std::string> paths;
+  for (const Json& target : listed["targets"])
+    if (target["name"] == "gl" || target["name"] == "gles") paths.push_back(target["path"]);
+  EXPECT_THAT(paths, testing::ElementsAre(manifest, manifest));
+}
+
+}  // namespace
+}  // namespace spvhunt
