@@ -10,6 +10,7 @@
 #include "spirv/assembler/declare_images.h"
 #include "spirv/assembler/function_builder.h"
 #include "spirv/images/views.h"
+#include "spirv/module/outline.h"
 #include "tests/support/cli.h"
 #include "tests/support/shaders.h"
 #include "tests/support/worked_cases.h"
