@@ -164,7 +164,11 @@ void sample_with(Generator& g, const ImageVariable& image, Value handle) {
   coordinate = maybe_padded(g, coordinate);
 
   ImageOperands more;
-  if (!needs.is_unnormalized && g.choices().percent(needs.is_anisotropic ? 80 : 30))
+  // GLSL has no function that compares in an array of cubes with gradients.
+  const bool may_have_gradients =
+      !needs.is_unnormalized &&
+      (!needs.compares || image.shape.kind != ViewKind::CubeArray || g.has(Feature::VulkanImages));
+  if (may_have_gradients && g.choices().percent(needs.is_anisotropic ? 80 : 30))
     more.add(Mask::Grad, gradients(g, image));
   else
     more.add(Mask::Lod, {explicit_lod(g, image)});

@@ -4,11 +4,32 @@
 
 #include "spirv/case/reflection.h"
 #include "spirv/case/stage_rules.h"
+#include "spirv/images/views.h"
 #include "spirv/module/binary.h"
 #include "spirv/support/errors.h"
 
 namespace spvhunt {
 namespace {
+
+// A view must suit its variable whenever the pipeline runs, even if no invocation uses it.
+std::optional<std::string> why_views_are_unfit(const Case& test, const Pipeline& pipeline,
+                                               const std::vector<HandleUse>& uses) {
+  std::vector<ImageView> views = test.views;
+  for (const Step& step : test.steps) {
+    if (const auto* again = std::get_if<RecreateView>(&step)) views[again->view] = again->state;
+    const uint32_t* index = pipeline_of(step);
+    if (index == nullptr || &test.pipelines[*index] != &pipeline) continue;
+    for (const ImageBinding& binding : pipeline.image_bindings)
+      for (const HandleUse& use : uses) {
+        if (use.slot != binding.slot || !binding.has_view()) continue;
+        const ImageView& view = views[binding.view];
+        if (const auto why =
+                why_unfit(use.traits, use.sampled_type.is_float, view, test.images[view.image]))
+          return fmt::format("{}: {}", to_string(use.slot), *why);
+      }
+  }
+  return std::nullopt;
+}
 
 std::optional<std::string> why_unbound(const Case& test, const Pipeline& pipeline,
                                        const ShaderStage& stage) {
@@ -38,7 +59,7 @@ std::optional<std::string> why_unbound(const Case& test, const Pipeline& pipelin
         }) < std::max(use.descriptors, 1U))
       return fmt::format("too few descriptors of kind \"{}\" are bound to {}", spelling(use.use),
                          to_string(use.slot));
-  return std::nullopt;
+  return why_views_are_unfit(test, pipeline, interface.handles);
 }
 
 std::optional<Illegality> find_invalidity(const Module& module, const Case& test, Toolbox& toolbox,

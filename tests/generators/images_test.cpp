@@ -14,7 +14,8 @@ namespace {
 using enum spv::Op;
 
 constexpr const char* image_features =
-    "images,sampling,texel-buffers,image-arrays,cube-arrays,multisample,unknown-formats,sparse,"
+    "none,+images,sampling,texel-buffers,image-arrays,cube-arrays,multisample,unknown-formats,"
+    "sparse,"
     "gather-offsets,mirror-clamp,anisotropy,recreation,vulkan-images,desktop-images,robust2,"
     "calls,loops,selections,floats,vectors,signed";
 
