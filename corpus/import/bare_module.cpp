@@ -2,11 +2,13 @@
 
 #include <fmt/core.h>
 
+#include "corpus/import/bare_images.h"
 #include "corpus/import/filling.h"
 #include "corpus/import/input.h"
 #include "corpus/import/limits.h"
 #include "corpus/import/numbers.h"
 #include "spirv/case/reflection.h"
+#include "spirv/images/formats.h"
 #include "spirv/interpreter/interpreter.h"
 #include "spirv/support/errors.h"
 
@@ -58,6 +60,40 @@ void bind_buffers(Case& test, const Interface& interface, uint64_t invocations,
     }
 }
 
+// Room for each invocation to have a texel of its own, and in the larger fillings for more.
+Extent reach_of(const Case& test, const Filling& filling) {
+  const Extent size = workgroup_size(test, test.pipelines[0]).value_or(Extent{1, 1, 1});
+  const Extent groups = std::get<Dispatch>(test.steps[0]).groups;
+  const bool is_large = filling.elements_per_invocation > 4;
+  Extent reach = is_large ? Extent{64, 64, 12} : Extent{16, 16, 4};
+  // check_demands() has bounded the product.
+  for (size_t i = 0; i < 3; ++i) reach[i] = std::max(reach[i], size[i] * groups[i]);
+  return reach;
+}
+
+std::map<Slot, Extent> image_sizes(const InputOptions& options) {
+  std::map<Slot, Extent> sizes;
+  for (const std::string& option : options.images) {
+    const auto [where, size] = split_at(option, '=', "SET:BINDING=X,Y,Z");
+    if (contains(sizes[parse_slot(where)] = parse_extent(size), 0U))
+      throw BadInput("an image's size is at least 1 along each axis");
+  }
+  return sizes;
+}
+
+// A texel buffer takes its size from the values. In an image they come first, and zeros follow.
+void set_texels(Case& test, Image& image, Bytes texels) {
+  const uint32_t texel_size = format_info(image.format).bytes;
+  if (image.kind == ImageKind::TexelBuffer)
+    image.extent[0] = round_up(size32(texels), texel_size) / texel_size;
+  Buffer& buffer = test.buffers[image.buffer];
+  if (texels.size() > image_size(image))
+    throw BadInput(fmt::format("image {} has {} bytes, and --buffer gives {}", buffer.name,
+                               image_size(image), texels.size()));
+  texels.resize(image_size(image));
+  buffer.bytes = std::move(texels);
+}
+
 void set_buffer(Case& test, const std::string& option) {
   const auto [where, values] = split_at(option, '=', "SET:BINDING=u32:1,2,3");
   const Slot slot = parse_slot(where);
@@ -67,6 +103,10 @@ void set_buffer(Case& test, const std::string& option) {
         test.buffers[binding.buffer].bytes = parse_values(values);
         return;
       }
+  for (const Pipeline& pipeline : test.pipelines)
+    for (const ImageBinding& binding : pipeline.image_bindings)
+      if (binding.slot == slot && binding.has_view())
+        return set_texels(test, test.images[test.views[binding.view].image], parse_values(values));
   // An optimized module may have lost the binding that its command line still gives.
   test.pipelines[0].bindings.push_back({slot, DescriptorKind::Storage, size32(test.buffers)});
   test.buffers.push_back({to_string(slot), parse_values(values)});
@@ -98,6 +138,8 @@ void set_spec_constant(Case& test, const std::string& option) {
 void apply_options(const InputOptions& options, Case& test) {
   for (Pipeline& pipeline : test.pipelines) {
     if (!options.entry.empty() && !pipeline.graphics) pipeline.entry = options.entry;
+    if (options.subgroup_size != 0 && !pipeline.graphics)
+      pipeline.subgroup_size = options.subgroup_size;
     if (options.push.empty()) continue;
     pipeline.push_constants = parse_values(options.push);
     pipeline.push_constants.resize(round_up(size32(pipeline.push_constants), 4));
@@ -129,9 +171,11 @@ Case case_for_module(Module module, const InputOptions& options) {
   const auto filled = [&](const Filling& filling) {
     Case test = empty;
     bind_buffers(test, interface, invocations, filling);
+    bind_images(test, interface, reach_of(sized, filling), image_sizes(options));
     test.pipelines[0].push_constants.resize(interface.push_constant_bytes);
     fill_resources(test, options.seed, filling.most);
     apply_options(options, test);
+    check_references(test);
     return test;
   };
   // Failing a run that is wholly defined, one that only stores undefined values is the next best.

@@ -2,6 +2,7 @@
 
 #include "corpus/import/numbers.h"
 #include "generators/core/choices.h"
+#include "spirv/images/texels.h"
 #include "spirv/module/outline.h"
 #include "spirv/module/types.h"
 
@@ -23,8 +24,7 @@ class Filler {
   void fill_floats(Bytes& bytes, Type type, uint64_t offset) {
     if (type->kind == TypeKind::Float) {
       if (offset + type->width / 8 > bytes.size() || type->width < 16) return;
-      const double value = most_ == 0 ? choices_.below(2001) / 8.0 - 125 : small();
-      store_bits(bytes, offset, type->width, encode_float(value, type->width));
+      store_bits(bytes, offset, type->width, encode_float(ordinary(), type->width));
     } else if (type->kind == TypeKind::Struct) {
       for (uint32_t i = 0; i < type->count; ++i)
         fill_floats(bytes, type->members[i], offset + type->offset_of(i));
@@ -38,7 +38,23 @@ class Filler {
     }
   }
 
+  // The same holds for texels; and a depth lies between 0 and 1.
+  void fill_texels(Bytes& bytes, const FormatInfo& format) {
+    if (!format.is_depth && format.numeric != Numeric::Float && format.numeric != Numeric::UFloat)
+      return;
+    std::vector states(bytes.size(), ByteState::Exact);
+    ExpectedBuffer texels{std::move(bytes), std::move(states)};
+    for (uint32_t offset = 0; offset < texels.bytes.size(); offset += format.bytes) {
+      Texel texel;
+      for (Interval& each : texel)
+        each = Interval::exactly(format.is_depth ? choices_.below(257) / 256.0 : ordinary());
+      write_texel(format, texel, texels, offset);
+    }
+    bytes = std::move(texels.bytes);
+  }
+
  private:
+  double ordinary() { return most_ == 0 ? choices_.below(2001) / 8.0 - 125 : small(); }
   // Zero is a poor divisor, so only the tamest fillings have it.
   uint32_t small() { return choices_.below(most_) + (most_ > 2 ? 1 : 0); }
 
@@ -46,9 +62,8 @@ class Filler {
   uint32_t most_;
 };
 
-void fill_declared_floats(Case& test, Pipeline& pipeline, Filler& filler) {
+void fill_declared_floats(Case& test, Pipeline& pipeline, const Module& module, Filler& filler) {
   using enum spv::StorageClass;
-  const Module& module = test.shaders[pipeline.shader].module;
   const Outline outline(module);
   const TypeTable types(module);
   for (const Instruction& each : std::span(module.instructions).first(outline.code_start())) {
@@ -71,9 +86,22 @@ void fill_declared_floats(Case& test, Pipeline& pipeline, Filler& filler) {
 
 void fill_resources(Case& test, uint64_t seed, uint32_t most) {
   Filler filler(seed, most);
-  for (Buffer& buffer : test.buffers) filler.fill(buffer.bytes);
+  std::set<uint32_t> geometry;
+  for (const Pipeline& pipeline : test.pipelines)
+    if (pipeline.graphics)
+      for (const VertexAttribute& each : pipeline.graphics->attributes)
+        geometry.insert(each.buffer);
+  for (const Step& step : test.steps)
+    if (const auto* draw = std::get_if<Draw>(&step); draw != nullptr && draw->indices)
+      geometry.insert(*draw->indices);
+  for (uint32_t i = 0; i < test.buffers.size(); ++i)
+    if (!geometry.contains(i)) filler.fill(test.buffers[i].bytes);
   for (Pipeline& pipeline : test.pipelines) filler.fill(pipeline.push_constants);
-  for (Pipeline& pipeline : test.pipelines) fill_declared_floats(test, pipeline, filler);
+  for (Pipeline& pipeline : test.pipelines)
+    for (const ShaderStage& stage : stages_of(pipeline))
+      fill_declared_floats(test, pipeline, test.shaders[stage.shader].module, filler);
+  for (const Image& image : test.images)
+    filler.fill_texels(test.buffers[image.buffer].bytes, format_info(image.format));
 }
 
 }  // namespace spvhunt

@@ -5,8 +5,9 @@
 
 namespace spvhunt {
 
-// Fills every buffer and all push constants, at the sizes that they have. With `most` 0, integers
-// take any value; otherwise numbers are small and at most that. Floats are always ordinary ones.
+// Fills all buffers, images and push constants, at the sizes that they have, but leaves vertices
+// and indices. With `most` 0, integers take any value; otherwise numbers are small and at most
+// that. Floats are always ordinary ones.
 void fill_resources(Case& test, uint64_t seed, uint32_t most);
 
 }  // namespace spvhunt

@@ -6,6 +6,7 @@
 #include "corpus/import/amber/script.h"
 #include "corpus/import/limits.h"
 #include "oracles/routes/legality.h"
+#include "spirv/case/reflection.h"
 #include "spirv/support/errors.h"
 
 namespace spvhunt {
@@ -87,6 +88,10 @@ Input read_script(const Path& path, const InputOptions& options, Toolbox& toolbo
   }
   apply_options(options, input.test);
   about(path, [&] {
+    // A case's stages share their specialization.
+    for (const auto& [shader, id] : input.unspecialized)
+      if (spec_constants_of(input.test.shaders[shader].module).contains(id))
+        not_supported("a constant that two stages specialize differently");
     for (const Expect& each : input.expects) check_bounds(each, input.test);
   });
   return input;
@@ -110,6 +115,8 @@ Input read_input(const Path& path, const InputOptions& options, Toolbox& toolbox
   const auto read = fs::is_directory(path) || path.filename() == "case.json" ? read_case
                     : extension_of(path) == ".amber"                         ? read_script
                                                                              : read_shader;
+  if (!options.images.empty() && read != read_shader)
+    throw BadInput(path.string() + ": --image is for a bare shader; this gives its images' sizes");
   Input input = read(path, options, toolbox);
   check_runnable(input.test, path, toolbox);
   return input;

@@ -10,10 +10,12 @@ namespace spvhunt {
 struct InputOptions {
   std::vector<std::string> buffers;  // SET:BINDING=u32:1,2,3
   std::vector<std::string> specs;    // ID=VALUE
+  std::vector<std::string> images;   // SET:BINDING=X,Y,Z
   std::string push;
   std::string groups;
   std::string entry;
   std::string opt_passes;
+  uint32_t subgroup_size = 0;
   uint64_t seed = 0;  // fills what is not given
 };
 
@@ -22,6 +24,8 @@ struct Input {
   std::vector<Source> sources;  // by shader
   std::vector<Expect> expects;
   bool has_made_up_buffers = false;
+  // Shaders, each with a SpecId that a script gives only to another stage of their pipeline.
+  std::set<std::pair<uint32_t, uint32_t>> unspecialized;
 };
 
 // The case is legal and within the limits.

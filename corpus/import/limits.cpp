@@ -96,6 +96,13 @@ void check_shape(const Module& module) {
   check_control_flow(module);
 }
 
+uint64_t count_texels(const Image& image) {
+  uint64_t count = image.samples;
+  for (const uint32_t size : {image.extent[0], image.extent[1], image.extent[2], image.layers})
+    count = std::min<uint64_t>(count * size, UINT32_MAX);
+  return count;
+}
+
 uint64_t count_invocations(const Case& test) {
   std::vector<Extent> sizes;
   sizes.reserve(test.pipelines.size());

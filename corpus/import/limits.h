@@ -20,6 +20,9 @@ void check_shape(const Module& module);
 // The modules must be valid.
 void check_demands(const Case& test);
 
+// In its first level, with each sample. It is capped far above any limit, and far below overflow.
+uint64_t count_texels(const Image& image);
+
 // At most 2^64 - 1. A workgroup whose size the reference cannot tell counts as one invocation,
 // and a draw as its vertices.
 uint64_t count_invocations(const Case& test);

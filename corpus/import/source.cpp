@@ -67,7 +67,8 @@ std::string first_error(const std::string& log, uint32_t first_line) {
 
 Module from_glsl(const Source& source, Toolbox& toolbox) {
   const auto attempt = [&](Version version) {
-    return toolbox.compile_glsl(toolbox.catalog().find("glslang"), source.contents, version, {});
+    return toolbox.compile_glsl(toolbox.catalog().find("glslang"), source.contents, version, {},
+                                source.stage);
   };
   Reply reply = attempt(source.version.value_or(Version::V1_3));
   // Some extensions need a later version.
@@ -87,6 +88,7 @@ std::string read_source_text(const Path& file) {
   // The tools would take the first one for the end of the text.
   if (contains(text, '\0'))
     throw BadInput(file.string() + ": it holds a zero byte; text must be saved as UTF-8");
+  if (!contains(text, '\n')) std::ranges::replace(text, '\r', '\n');
   return text;
 }
 

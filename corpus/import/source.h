@@ -13,9 +13,10 @@ struct Source {
   std::string contents;
   uint32_t first_line = 1;  // of `contents` in the file
   std::optional<Version> version;
+  StageKind stage = StageKind::Compute;  // of GLSL
 };
 
-// Within the limit on size, and without a byte-order mark.
+// Within the limit on size, without a byte-order mark, and with LF or CRLF between its lines.
 std::string read_source_text(const Path& file);
 Source read_source(const Path& file, Language language);
 

@@ -84,6 +84,8 @@ void add_input_options(CLI::App& app, Arguments& a) {
       ->required()
       ->type_name("");
   add_repeated(app, "--buffer", a.input.buffers, "SET:BINDING=u32:1,2,3", "A buffer's contents");
+  add_repeated(app, "--image", a.input.images, "SET:BINDING=X,Y,Z", "A made-up image's size");
+  add_number(app, "--subgroup-size", a.input.subgroup_size, "Asks for full subgroups of this size");
   add_repeated(app, "--spec", a.input.specs, "ID=VALUE", "A specialization constant");
   app.add_option("--push", a.input.push, "Push constants")->type_name("u32:1,2");
   app.add_option("--groups", a.input.groups, "Workgroups to dispatch")->type_name("X,Y,Z");

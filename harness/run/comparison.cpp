@@ -52,7 +52,8 @@ void Latitude::add(const Case& test) {
       excuse = "RelaxedPrecision lets each driver choose a width";
     if (sees_order_of_atomics(module)) excuse = "atomic operations may run in any order";
     for (const spv::Capability capability : capabilities_of(module))
-      if (name_of("Capability", word(capability)).starts_with("GroupNonUniform"))
+      if (const std::string text = name_of("Capability", word(capability));
+          text.starts_with("Group") || text.starts_with("Subgroup"))
         excuse = "each driver chooses its subgroups";
   }
   // One rounding can turn a branch, so no size of difference rules it out.

@@ -191,8 +191,12 @@ bool Examination::found_something() const {
 std::string Examination::why_unchecked() const {
   if (reference.status == Status::Undefined)
     return "the shader's behaviour is undefined: " + reason;
-  std::vector<ExpectResult> all = expects;
-  for (const RouteResult& each : results) std::ranges::copy(each.expects, std::back_inserter(all));
+  // Where the reference is only cautious, as on the edge between two triangles, drivers have the
+  // word.
+  std::vector<ExpectResult> all;
+  for (const RouteResult& each : results)
+    if (!each.judgement.outputs.empty()) std::ranges::copy(each.expects, std::back_inserter(all));
+  if (all.empty()) all = expects;
   for (const ExpectResult& each : all)
     if (each.status == ExpectStatus::Open)
       return fmt::format("the EXPECT at line {} cannot be checked: {}", each.line, each.message);
@@ -210,8 +214,10 @@ Examination examine(Runner& runner, const Input& input, std::vector<Route> route
   else
     exam.reason = explain_stop(input, exam.reference, runner.toolbox());
   if (exam.reference.status == Status::Undefined && input.has_made_up_buffers)
-    exam.reason +=
-        "\n  The buffers were made up; if the shader needs others, give them with --buffer.";
+    exam.reason += fmt::format(
+        "\n  The buffers were made up; if the shader needs others, give them with --buffer.{}",
+        input.test.images.empty() ? "" : " So were the images; --image gives one's size.");
+  std::erase_if(routes, [&](const Route& route) { return !concerns(route, input.test); });
   if (exam.reference.status == Status::Undefined)
     std::erase_if(routes, [&](const Route& route) {
       return input.expects.empty() || route.last().role != Role::Driver;

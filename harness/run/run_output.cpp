@@ -4,6 +4,7 @@
 
 #include "oracles/worker/stack.h"
 #include "reports/text/terminal.h"
+#include "spirv/images/texels.h"
 
 namespace spvhunt {
 namespace {
@@ -19,11 +20,20 @@ Json expects_json(const std::vector<ExpectResult>& expects) {
   return list;
 }
 
+void add_images(const Case& test, Json& json) {
+  for (const Image& each : test.images)
+    json["images"][buffer_label(test, each.buffer)] = {
+        {"kind", spelling(each.kind)}, {"format", format_info(each.format).name},
+        {"extent", each.extent},       {"layers", each.layers},
+        {"levels", each.levels},       {"samples", each.samples}};
+}
+
 Json reference_json(const Case& test, const Examination& exam) {
   const Outcome& reference = exam.reference;
   Json json{{"status", to_string(reference.status)}, {"buffers", Json::object()}};
   if (!exam.expects.empty()) json["expects"] = expects_json(exam.expects);
   if (!exam.poison.empty()) json["stores_undefined"] = exam.poison;
+  add_images(test, json);
   if (reference.status != Status::Defined) {
     json["reason"] = exam.reason;
     return json;
@@ -38,6 +48,9 @@ Json reference_json(const Case& test, const Examination& exam) {
     for (const auto& [offset, range] : reference.buffers[i].ranges)
       json["floats"][buffer_label(test, i)].push_back(
           {{"byte", offset}, {"width", range.width}, {"low", range.low}, {"high", range.high}});
+    for (const auto& [position, range] : reference.buffers[i].fields)
+      json["fields"][buffer_label(test, i)].push_back(
+          {{"bit", position}, {"width", range.bits}, {"low", range.low}, {"high", range.high}});
   }
   return json;
 }
@@ -100,6 +113,33 @@ std::string words_line(const std::string& label, ExpectedBuffer buffer) {
                      count > most_words_shown ? fmt::format(" ... ({} words)", count) : "");
 }
 
+// The first texels of an image, each component as a shader would read it.
+std::string texels_line(const std::string& label, const Image& image,
+                        const ExpectedBuffer& buffer) {
+  const FormatInfo& format = format_info(image.format);
+  const uint32_t count = size32(buffer.bytes) / format.bytes;
+  const uint32_t shown = std::min<uint32_t>(count, most_words_shown / format.components);
+  std::string text = fmt::format("  {} ({}) =", label, image_text(image));
+  for (uint32_t i = 0; i < shown; ++i) {
+    const Texel texel = read_texel(format, buffer, i * format.bytes);
+    std::vector<std::string> parts;
+    for (const Interval& each : std::span(texel).first(format.components))
+      parts.push_back(!each.is_known()      ? "?"
+                      : format.is_integer() ? fmt::format("{:.0f}", each.low)
+                      : each.is_point()     ? fmt::format("{:.7g}", each.low)
+                                            : fmt::format("~{:.3g}", (each.low + each.high) / 2));
+    text += fmt::format(fmt::runtime(parts.size() == 1 ? " {}" : " ({})"), fmt::join(parts, " "));
+  }
+  return text + (shown < count ? fmt::format(" ... ({} texels)\n", count) : "\n");
+}
+
+std::string contents_line(const Case& test, uint32_t index, ExpectedBuffer buffer) {
+  buffer.states.resize(buffer.bytes.size(), ByteState::Exact);
+  const auto image = std::ranges::find(test.images, index, &Image::buffer);
+  return image != test.images.end() ? texels_line(buffer_label(test, index), *image, buffer)
+                                    : words_line(buffer_label(test, index), buffer);
+}
+
 std::string expects_text(const std::vector<ExpectResult>& expects) {
   if (expects.empty()) return "";
   std::string details;
@@ -123,7 +163,7 @@ std::string reference_text(const Case& test, const Examination& exam) {
   std::string text = "reference: defined\n";
   for (uint32_t i = 0; i < test.buffers.size(); ++i)
     if (reference.buffers[i].bytes != test.buffers[i].bytes)
-      text += words_line(buffer_label(test, i), reference.buffers[i]);
+      text += contents_line(test, i, reference.buffers[i]);
   if (reference.stored_poison())
     text += "  The shader stores undefined values; those words are not compared.\n";
   if (!exam.poison.empty()) text += "  " + exam.poison + "\n";
@@ -174,7 +214,7 @@ std::string difference_text(const TwinReport& report, const std::array<Path, 2>&
   if (!excuse.empty()) text += excuse_text(excuse);
   text += fmt::format("The input, which --seed {} --count 1 repeats:\n", report.seed);
   for (uint32_t i = 0; i < test.buffers.size(); ++i)
-    text += words_line(buffer_label(test, i), {test.buffers[i].bytes});
+    text += contents_line(test, i, {test.buffers[i].bytes});
   for (const Pipeline& pipeline : test.pipelines)
     if (!pipeline.push_constants.empty()) text += words_line("push", {pipeline.push_constants});
   return text;
@@ -209,8 +249,7 @@ std::string examination_text(const Case& test, const Examination& exam) {
     const std::vector<Bytes>& outputs = result.judgement.outputs;
     if (outputs.empty() || std::exchange(has_values, true)) continue;
     for (uint32_t i = 0; i < outputs.size(); ++i)
-      if (outputs[i] != test.buffers[i].bytes)
-        text += words_line(buffer_label(test, i), {outputs[i]});
+      if (outputs[i] != test.buffers[i].bytes) text += contents_line(test, i, {outputs[i]});
   }
   return printable(exam.drivers ? text + drivers_text(test, *exam.drivers) : text);
 }

@@ -1,9 +1,12 @@
 #include "harness/run/twins.h"
 
+#include <fmt/core.h>
+
 #include "corpus/import/filling.h"
 #include "corpus/import/place.h"
 #include "reports/text/terminal.h"
 #include "spirv/case/agreement.h"
+#include "spirv/support/errors.h"
 
 namespace spvhunt {
 namespace {
@@ -18,13 +21,30 @@ void share_resources(Case& left, Case& right) {
   std::vector<uint32_t> places;
   for (uint32_t i = 0; i < right.buffers.size(); ++i) {
     const auto [entry, is_new] = by_label.try_emplace(buffer_label(right, i), size32(left.buffers));
-    if (is_new) left.buffers.push_back({entry->first});
+    if (is_new) left.buffers.push_back({entry->first, right.buffers[i].bytes});
     Bytes& bytes = left.buffers[entry->second].bytes;
     bytes.resize(std::max(bytes.size(), right.buffers[i].bytes.size()));
     places.push_back(entry->second);
   }
-  for (Pipeline& pipeline : right.pipelines)
+  for (Pipeline& pipeline : right.pipelines) {
     for (Binding& binding : pipeline.bindings) binding.buffer = places[binding.buffer];
+    if (!pipeline.graphics) continue;
+    for (VertexAttribute& each : pipeline.graphics->attributes) each.buffer = places[each.buffer];
+  }
+  for (Step& step : right.steps)
+    if (auto* draw = std::get_if<Draw>(&step); draw != nullptr && draw->indices)
+      draw->indices = places[*draw->indices];
+  for (Image& image : right.images) {
+    image.buffer = places[image.buffer];
+    const auto twin = std::ranges::find(left.images, image.buffer, &Image::buffer);
+    if (twin != left.images.end() && *twin != image)
+      throw BadInput(fmt::format("image {} is {} on one side and {} on the other",
+                                 buffer_label(left, image.buffer), image_text(*twin),
+                                 image_text(image)));
+  }
+  right.buffers = left.buffers;
+  check_references(left);
+  check_references(right);
   for (size_t i = 0; i < std::min(left.pipelines.size(), right.pipelines.size()); ++i) {
     Bytes& pushed = left.pipelines[i].push_constants;
     pushed.resize(std::max(pushed.size(), right.pipelines[i].push_constants.size()));

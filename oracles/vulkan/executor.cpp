@@ -65,7 +65,7 @@ struct VulkanExecutor::Session {
         features(describe(physical).value().features) {
     for (const std::string& name : robustness_in(features)) features.erase(name);
     for (const DeviceFeature& row : device_features())
-      if (row.is_recent && job.validation_layer) features.erase(row.name);
+      if (row.is_recent && instance.has_old_layer()) features.erase(row.name);
   }
 
   replay::Context& context_for(const Case& test) {

@@ -13,6 +13,19 @@ VKAPI_ATTR VkBool32 VKAPI_CALL note_complaint(VkDebugUtilsMessageSeverityFlagBit
   return VK_FALSE;
 }
 
+// VK_KHR_maintenance8 came with these headers.
+constexpr uint32_t knows_all_features = 1U << 22 | 4U << 12 | 305;
+
+uint32_t version_of(std::string_view layer) {
+  uint32_t count = 0;
+  vkEnumerateInstanceLayerProperties(&count, nullptr);
+  std::vector<VkLayerProperties> layers(count);
+  vkEnumerateInstanceLayerProperties(&count, layers.data());
+  for (const VkLayerProperties& each : layers)
+    if (layer == each.layerName) return each.specVersion;
+  return 0;
+}
+
 }  // namespace
 
 Instance::Instance(bool validation_layer) {
@@ -33,6 +46,7 @@ Instance::Instance(bool validation_layer) {
   // Through the loader, since there may be several logical devices.
   volkLoadInstance(handle_);
   if (!validation_layer) return;
+  has_old_layer_ = version_of(layer) < knows_all_features;
 
   const VkDebugUtilsMessengerCreateInfoEXT listener{
       .sType = VK_STRUCTURE_TYPE_DEBUG_UTILS_MESSENGER_CREATE_INFO_EXT,

@@ -18,11 +18,14 @@ class Instance {
   Instance& operator=(const Instance&) = delete;
 
   std::vector<VkPhysicalDevice> devices() const;
+  // The layer is on, and would object to extensions that are newer than itself.
+  bool has_old_layer() const { return has_old_layer_; }
   // What the validation layer has reported since the last call.
   std::string take_complaints() { return std::exchange(complaints_, {}); }
 
  private:
   VkInstance handle_ = VK_NULL_HANDLE;
+  bool has_old_layer_ = false;
   std::string complaints_;
 };
 

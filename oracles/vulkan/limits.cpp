@@ -4,6 +4,7 @@
 
 #include "oracles/vulkan/lowering.h"
 #include "oracles/vulkan/replay/device.h"
+#include "spirv/case/stage_interface.h"
 #include "spirv/images/formats.h"
 #include "spirv/interpreter/interpreter.h"
 
@@ -32,6 +33,20 @@ std::string_view use_named_by(VkFormatFeatureFlags2 features) {
   return "copies";
 }
 
+// Four for each location up to the last, and one for each scalar of a built-in.
+uint32_t components_in(const Ports& ports, bool of_patch = false) {
+  uint32_t located = 0;
+  uint32_t built_in = 0;
+  for (const Port& port : ports) {
+    if (port.is_patch != of_patch) continue;
+    if (port.builtin)
+      ++built_in;
+    else
+      located = std::max(located, 4 * (port.location + 1));
+  }
+  return located + built_in;
+}
+
 // Keeps the first reason that it finds.
 class Checker {
  public:
@@ -47,6 +62,7 @@ class Checker {
     within(plan.images.size() + 2, limits_.maxMemoryAllocationCount, "maxMemoryAllocationCount");
     for (const replay::Pipeline& each : plan.pipelines) check(each);
     for (const Pipeline& each : test.pipelines) {
+      if (each.graphics) check_stages(test, each);
       if (each.subgroup_size != 0) check_subgroups(test, each);
     }
     for (const replay::Step& step : plan.steps) {
@@ -189,7 +205,47 @@ class Checker {
         WITHIN(indices[i], maxDrawIndexedIndexValue);
   }
 
+  void check(const StageInterface& stage) {
+    const uint32_t in = components_in(stage.inputs);
+    const uint32_t out = components_in(stage.outputs);
+    const auto mode = [&](spv::ExecutionMode which) -> uint64_t {
+      return stage.has(which) ? stage.modes.at(which) : 0;
+    };
+    const uint64_t vertices = mode(spv::ExecutionMode::OutputVertices);
+    switch (stage.kind) {
+      case StageKind::Vertex: return WITHIN(out, maxVertexOutputComponents);
+      case StageKind::TessControl:
+        WITHIN(vertices, maxTessellationPatchSize);
+        WITHIN(in, maxTessellationControlPerVertexInputComponents);
+        WITHIN(out, maxTessellationControlPerVertexOutputComponents);
+        WITHIN(components_in(stage.outputs, true), maxTessellationControlPerPatchOutputComponents);
+        return WITHIN(out * vertices + components_in(stage.outputs, true),
+                      maxTessellationControlTotalOutputComponents);
+      case StageKind::TessEvaluation:
+        WITHIN(vertices, maxTessellationPatchSize);
+        WITHIN(in, maxTessellationEvaluationInputComponents);
+        return WITHIN(out, maxTessellationEvaluationOutputComponents);
+      case StageKind::Geometry:
+        WITHIN(mode(spv::ExecutionMode::Invocations), maxGeometryShaderInvocations);
+        WITHIN(vertices, maxGeometryOutputVertices);
+        WITHIN(in, maxGeometryInputComponents);
+        WITHIN(out, maxGeometryOutputComponents);
+        return WITHIN(out * vertices, maxGeometryTotalOutputComponents);
+      default:
+        WITHIN(in, maxFragmentInputComponents);
+        for (const Port& port : stage.outputs)
+          WITHIN(uint64_t{port.location} + 1, maxFragmentOutputAttachments);
+    }
+  }
 #undef WITHIN
+
+  void check_stages(const Case& test, const Pipeline& pipeline) {
+    for (const ShaderStage& stage : stages_of(pipeline)) {
+      const Module& module = test.shaders[stage.shader].module;
+      const TypeTable types(module);
+      check(stage_interface(Outline(module), [&](Id id) { return types[id]; }, stage));
+    }
+  }
 
   void check_subgroups(const Case& test, const Pipeline& pipeline) {
     const uint64_t most = replay::properties13_of(device_).maxComputeWorkgroupSubgroups *

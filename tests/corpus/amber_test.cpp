@@ -155,11 +155,22 @@ TEST_F(Amber, BufferAgainstBuffer) {
 TEST_F(Amber, RefusalsNameTheLineAndTheCause) {
   const std::string a = "BUFFER a DATA_TYPE uint32 DATA 1 END\n";
   const std::pair<std::string, std::string> cases[] = {
-      {"IMAGE i DATA_TYPE float DIM_1D WIDTH 1", "line 7: the command IMAGE is not supported yet"},
-      {"\nSAMPLER s", "line 8: the command SAMPLER is not supported yet"},
-      {"PIPELINE graphics g", "line 7: PIPELINE graphics is not supported yet"},
-      {a + "PIPELINE compute q\nBIND BUFFER a AS storage_image", "line 9: BIND AS storage_image"},
-      {"DEVICE_FEATURE robustBufferAccess", "line 7: robustBufferAccess is not supported"},
+      {"IMAGE i DATA_TYPE float MIP_LEVELS 2 WIDTH 2",
+       "line 7: MIP_LEVELS above 1 is not supported"},
+      {"IMAGE i DATA_TYPE float WIDTH 2 DATA 1 END",
+       "line 7: the DATA has 1 texels, and the image 2"},
+      {"IMAGE i FORMAT D24_UNORM_S8_UINT", "line 7: the format D24_UNORM_S8_UINT is not supported"},
+      {"IMAGE i DATA_TYPE float WIDTH 4000000000 HEIGHT 4000000000 DEPTH 4000000000",
+       "line 7: the buffer is over the limit"},
+      {"\nSAMPLER s MAG_FILTER cubic", "line 8: \"cubic\" stands where a filter belongs"},
+      {"PIPELINE ray_tracing g", "line 7: PIPELINE ray_tracing is not supported yet"},
+      {"PIPELINE graphics g\nATTACH s", "line 8: a compute shader does not belong"},
+      {"PIPELINE graphics g\nBLEND", "line 8: the command BLEND in a pipeline is not supported"},
+      {a + "DERIVE_PIPELINE q FROM p\nBIND BUFFER a AS storage_image DESCRIPTOR_SET 0 BINDING 0\n"
+           "END\nRUN q 1 1 1",
+       "line 11: \"a\" has no width and height"},
+      {"IMAGE i DATA_TYPE float WIDTH 2\nEXPECT i IDX 1 0 SIZE 2 1 EQ_RGB 0 0 0",
+       "line 8: the rectangle reaches out of 2 x 1 pixels"},
       {"BUFFER a DATA_TYPE vec5<float> SIZE 1 FILL 0", "line 7: unknown data type"},
       {"BUFFER a DATA_TYPE uint8 DATA\n1\n256 END", "line 9: \"256\" is no 8-bit integer"},
       {"BUFFER a DATA_TYPE vec2<int8> DATA 1 END", "do not make whole items"},

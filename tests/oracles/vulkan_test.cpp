@@ -52,6 +52,8 @@ TEST_F(Vulkan, WorkedCasesGiveTheirValuesOnEveryDriverThatHasTheFeatures) {
     const WorkedCase worked = worked_case(name);
     ASSERT_EQ(why_illegal(worked.test, toolbox_), std::nullopt) << name;
     for (const Target* driver : catalog_.with_role(Role::Driver)) {
+      // Those with settings are the same builds again.
+      if (!driver->settings.empty()) continue;
       if (why_unsupported(*driver, worked.test)) {
         EXPECT_TRUE(name == "sparse" || driver->name != "lavapipe") << name;
         continue;

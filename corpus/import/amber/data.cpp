@@ -75,12 +75,6 @@ double parse_real(std::string_view text) {
   return to_double(parse_number(text, real), real);
 }
 
-Bytes zeroed(const DataType& type, uint64_t items) {
-  check_size("the buffer", std::min(items, max_buffer_bytes + 1) * type.item_bytes(),
-             max_buffer_bytes);
-  return Bytes(items * type.item_bytes());
-}
-
 template <class NextValue>
 Bytes generated(const DataType& type, uint64_t items, const NextValue& next) {
   Bytes bytes = zeroed(type, items);
@@ -111,6 +105,13 @@ Bytes series(Tokens& tokens, const DataType& type, uint64_t items) {
   return generated(type, items, [&](uint64_t) {
     return encode_float(std::exchange(next, next + to_double(step, real)), type.number.width);
   });
+}
+
+Bytes initialized(Tokens& tokens, const DataType& type, uint64_t items) {
+  if (tokens.accept("SERIES_FROM")) return series(tokens, type, items);
+  tokens.require("FILL");
+  const uint64_t value = take_value(tokens, type.number);
+  return generated(type, items, [&](uint64_t) { return value; });
 }
 
 Bytes from_file(Tokens& tokens, const DataType& type, const Path& folder) {
@@ -150,6 +151,22 @@ uint64_t take_value(Tokens& tokens, NumberType type) {
   return parse_number(text, type);
 }
 
+Bytes zeroed(const DataType& type, uint64_t items) {
+  check_size("the buffer", std::min(items, max_buffer_bytes + 1) * type.item_bytes(),
+             max_buffer_bytes);
+  return Bytes(items * type.item_bytes());
+}
+
+Bytes take_texels(Tokens& tokens, const DataType& type, uint64_t items) {
+  if (tokens.peek().empty()) return zeroed(type, items);
+  if (!tokens.accept("DATA")) return initialized(tokens, type, items);
+  Bytes bytes = listed(tokens, type, false);
+  if (bytes.size() / type.item_bytes() != items)
+    throw BadInput(fmt::format("the DATA has {} texels, and the image {}",
+                               bytes.size() / type.item_bytes(), items));
+  return bytes;
+}
+
 Bytes take_contents(Tokens& tokens, const DataType& type, const Path& folder) {
   if (tokens.accept("DATA")) return listed(tokens, type, false);
   uint64_t items = 0;
@@ -161,16 +178,13 @@ Bytes take_contents(Tokens& tokens, const DataType& type, const Path& folder) {
     tokens.require("SIZE");
     items = tokens.take_count("the size");
   }
-  if (tokens.accept("SERIES_FROM")) return series(tokens, type, items);
   if (tokens.accept("FILE")) {
     const size_t stated = zeroed(type, items).size();
     Bytes bytes = from_file(tokens, type, folder);
     bytes.resize(std::max(bytes.size(), stated));
     return bytes;
   }
-  tokens.require("FILL");
-  const uint64_t value = take_value(tokens, type.number);
-  return generated(type, items, [&](uint64_t) { return value; });
+  return initialized(tokens, type, items);
 }
 
 }  // namespace spvhunt

@@ -31,6 +31,10 @@ double take_real(Tokens& tokens, std::string_view what);
 // What follows a BUFFER's type. Files are looked for in `folder`.
 Bytes take_contents(Tokens& tokens, const DataType& type, const Path& folder);
 
+// What follows an IMAGE's size. Without an initializer it holds zeros.
+Bytes take_texels(Tokens& tokens, const DataType& type, uint64_t items);
+Bytes zeroed(const DataType& type, uint64_t items);
+
 [[noreturn]] void not_supported(std::string_view what);
 
 }  // namespace spvhunt

@@ -10,16 +10,10 @@ namespace spvhunt {
 namespace {
 
 constexpr std::string_view comparators[] = {"EQ", "NE", "LT", "LE", "GT", "GE"};
-// What Amber allows a float under EQ, in percent.
-constexpr double float_slack = 1e-6;
+// What Amber allows a float under EQ.
+constexpr Tolerance float_slack{1e-6, true};
 
 bool compares_buffers(const Expect& expect) { return expect.test >= Expect::EqBuffer; }
-
-bool is_near(double actual, double wanted, double tolerance, bool is_percentage) {
-  if (std::isunordered(actual, wanted)) return std::isnan(actual) == std::isnan(wanted);
-  if (std::isinf(wanted)) return actual == wanted;
-  return std::abs(actual - wanted) <= tolerance * (is_percentage ? std::abs(wanted) / 100 : 1);
-}
 
 bool holds(const Expect& expect, uint64_t actual, uint64_t wanted) {
   const NumberType type = expect.type.number;
@@ -29,7 +23,7 @@ bool holds(const Expect& expect, uint64_t actual, uint64_t wanted) {
   // A double cannot tell all 64-bit integers apart. With the sign flipped, their bits are in order.
   const uint64_t sign = type.kind == NumberType::Signed ? uint64_t{1} << (type.width - 1) : 0;
   const std::partial_ordering order = is_float ? a <=> b : (actual ^ sign) <=> (wanted ^ sign);
-  const bool is_equal = is_float ? is_near(a, b, float_slack, true) : actual == wanted;
+  const bool is_equal = is_float ? float_slack.admits(a, b) : actual == wanted;
   switch (expect.test) {
     case Expect::Eq: return is_equal;
     case Expect::Ne: return !is_equal;
@@ -37,7 +31,7 @@ bool holds(const Expect& expect, uint64_t actual, uint64_t wanted) {
     case Expect::Le: return std::is_lteq(order);
     case Expect::Gt: return std::is_gt(order);
     case Expect::Ge: return std::is_gteq(order);
-    case Expect::Near: return is_near(a, b, expect.tolerance, expect.is_percentage);
+    case Expect::Near: return expect.tolerance.admits(a, b);
     default: return actual == wanted;
   }
 }
@@ -86,25 +80,12 @@ double histogram_distance(const Bytes& a, const Bytes& b) {
 std::string complaint(const Expect& expect, uint64_t index, uint64_t actual, uint64_t wanted) {
   const std::string relation =
       expect.test == Expect::Near
-          ? fmt::format("within {}{} of", expect.tolerance, expect.is_percentage ? "%" : "")
+          ? fmt::format("within {}{} of", expect.tolerance.amount,
+                        expect.tolerance.is_percentage ? "%" : "")
           : std::string(comparators[compares_buffers(expect) ? Expect::Eq : expect.test]);
   return fmt::format("the value at byte {} is {}, not {} {}", expect.type.offset_of(index),
                      number_text(actual, expect.type.number), relation,
                      number_text(wanted, expect.type.number));
-}
-
-void take_tolerances(Tokens& tokens, Expect& expect) {
-  // Up to four may be given, and Amber applies the first to every value of a buffer.
-  for (bool is_first = true; is_first || !tokens.accept("EQ"); is_first = false) {
-    std::string text = tokens.take(is_first ? "the tolerance" : "EQ");
-    const bool is_percentage = text.ends_with('%') || tokens.accept("%");
-    if (text.ends_with('%')) text.pop_back();
-    Tokens number(text);
-    const double tolerance = take_real(number, "the tolerance");
-    if (!is_first) continue;
-    expect.tolerance = tolerance;
-    expect.is_percentage = is_percentage;
-  }
 }
 
 }  // namespace
@@ -114,18 +95,35 @@ std::string to_string(ExpectStatus status) {
   return names[word(status)];
 }
 
+bool Tolerance::admits(double actual, double wanted) const {
+  if (std::isunordered(actual, wanted)) return std::isnan(actual) == std::isnan(wanted);
+  if (std::isinf(wanted)) return actual == wanted;
+  return std::abs(actual - wanted) <= amount * (is_percentage ? std::abs(wanted) / 100 : 1);
+}
+
+Tolerance take_tolerance(Tokens& tokens) {
+  std::string text = tokens.take("the tolerance");
+  const bool is_percentage = text.ends_with('%') || tokens.accept("%");
+  if (text.ends_with('%')) text.pop_back();
+  Tokens number(text);
+  return {take_real(number, "the tolerance"), is_percentage};
+}
+
 void take_comparison(Tokens& tokens, Expect& expect) {
   const uint32_t offset = tokens.take_count("the offset");
   expect.first_value = expect.type.values_in(offset);
   const std::string name = tokens.take("the comparator");
   if (name == "TOLERANCE") {
     expect.test = Expect::Near;
-    take_tolerances(tokens, expect);
+    // Up to four may be given, and Amber applies the first to every value of a buffer.
+    expect.tolerance = take_tolerance(tokens);
+    while (!tokens.accept("EQ")) {
+      if (tokens.peek().empty()) tokens.require("EQ");
+      take_tolerance(tokens);
+    }
   } else if (const auto* known = std::ranges::find(comparators, name);
              known != std::end(comparators)) {
     expect.test = static_cast<Expect::Test>(known - comparators);
-  } else if (tokens.peek() == "SIZE") {
-    not_supported("EXPECT on pixels");
   } else {
     throw BadInput(fmt::format("unknown comparator \"{:.40}\"", name));
   }
@@ -140,6 +138,12 @@ void check_bounds(const Expect& expect, const Case& test) {
   const size_t size = test.buffers[expect.subject.buffer].bytes.size();
   if (size != test.buffers[expect.other.buffer].bytes.size())
     throw BadInput(fmt::format("line {}: the two buffers differ in size", expect.line));
+  if (expect.pixels) {
+    const PixelTest& pixels = *expect.pixels;
+    const uint64_t rows = uint64_t{pixels.start[1]} + pixels.size[1];
+    if (rows * pixels.width * format_info(pixels.format).bytes <= size) return;
+    throw BadInput(fmt::format("line {}: the buffer has too few pixels", expect.line));
+  }
   if (expect.first_value + std::max<size_t>(expect.values.size(), 1) > expect.type.values_in(size))
     throw BadInput(
         fmt::format("line {}: EXPECT reads past the buffer's {} bytes", expect.line, size));
@@ -147,6 +151,7 @@ void check_bounds(const Expect& expect, const Case& test) {
 
 ExpectResult evaluate(const Expect& expect, const ExpectedBuffer& subject,
                       const ExpectedBuffer& other) {
+  if (expect.pixels) return evaluate_pixels(expect.line, *expect.pixels, subject);
   const DataType& type = expect.type;
   const uint64_t count =
       compares_buffers(expect) ? type.values_in(subject.bytes.size()) : expect.values.size();
@@ -173,10 +178,10 @@ ExpectResult evaluate(const Expect& expect, const ExpectedBuffer& subject,
   const double distance = expect.test == Expect::Rmse
                               ? root_mean_square_error(type, subject, other, count)
                               : histogram_distance(subject.bytes, other.bytes);
-  if (distance <= expect.tolerance) return result;
+  if (distance <= expect.tolerance.amount) return result;
   return {expect.line, all_exact ? ExpectStatus::Unmet : ExpectStatus::Open,
           fmt::format("the buffers are {:.6g} apart, over the tolerance of {}", distance,
-                      expect.tolerance)};
+                      expect.tolerance.amount)};
 }
 
 }  // namespace spvhunt

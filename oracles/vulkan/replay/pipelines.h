@@ -67,6 +67,21 @@ struct StageInfos {
   std::vector<VkPipelineShaderStageCreateInfo> list;
 };
 
+// True for compute pipelines that differ at most in what is bound and pushed.
+inline bool compile_alike(const Pipeline& a, const Pipeline& b) {
+  const Stage& first = a.stages[0];
+  const Stage& second = b.stages[0];
+  const auto same_id = [](const auto& x, const auto& y) { return x.constantID == y.constantID; };
+  const auto same_slot = [](const Descriptor& x, const Descriptor& y) {
+    return x.set == y.set && x.binding == y.binding && x.type == y.type;
+  };
+  return first.kind == VK_SHADER_STAGE_COMPUTE_BIT && first.kind == second.kind &&
+         first.entry == second.entry && first.spec_data == second.spec_data &&
+         a.subgroup_size == b.subgroup_size && a.push_constants.size() == b.push_constants.size() &&
+         std::ranges::equal(first.spec_entries, second.spec_entries, same_id) &&
+         std::ranges::equal(a.descriptors, b.descriptors, same_slot) && first.code == second.code;
+}
+
 inline Compiled compile_compute(const Device& device, Scope& scope, const Pipeline& pipeline) {
   Compiled made = create_layouts(scope, pipeline);
   const StageInfos stages(scope, pipeline);

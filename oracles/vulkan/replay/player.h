@@ -34,8 +34,12 @@ class Player {
     for (const Pipeline& each : plan_.pipelines) {
       if (!each.helper.empty() && !context_.helpers.contains(each.helper))
         context_.helpers.emplace(each.helper, compile(context_.scope, each));
-      compiled_.push_back(each.helper.empty() ? compile(pipelines_, each)
-                                              : context_.helpers.at(each.helper));
+      const Pipeline* twin =
+          std::find_if(plan_.pipelines.data(), &each,
+                       [&](const Pipeline& earlier) { return compile_alike(earlier, each); });
+      compiled_.push_back(!each.helper.empty() ? context_.helpers.at(each.helper)
+                          : twin != &each      ? compiled_[twin - plan_.pipelines.data()]
+                                               : compile(pipelines_, each));
     }
   }
 
