@@ -121,7 +121,9 @@ void use_texel(Generator& g, const ImageVariable& image, Value texel) {
 
 void with_handle(Generator& g, const ImageVariable& image, absl::FunctionRef<void(Value)> use) {
   const Pointer descriptor = pick_descriptor(g, image);
-  if (g.call_depth() > 2 || !g.can_afford(100) || !g.uses(Feature::Calls, 15))
+  // GLSL cannot give a parameter an image's format.
+  const bool may_be_passed = !image.is_storage() || g.has(Feature::VulkanImages);
+  if (!may_be_passed || g.call_depth() > 2 || !g.can_afford(100) || !g.uses(Feature::Calls, 15))
     return use(g.code().load(descriptor));
   const bool by_pointer = g.choices().coin();
   std::vector<Type> parameters{by_pointer ? descriptor.type : descriptor.pointee()};

@@ -1,9 +1,9 @@
-#include <gtest/gtest.h>
+#include <gmock/gmock.h>
 
 #include <functional>
 
 #include "generators/generate.h"
-#include "oracles/routes/judgement.h"
+#include "oracles/routes/runner.h"
 #include "spirv/images/views.h"
 #include "spirv/module/outline.h"
 #include "tests/support/shaders.h"
@@ -183,6 +183,37 @@ TEST(ImageCases, AreValidDefinedAndMostlyChecked) {
   }
   for (const Op op : missing) ADD_FAILURE() << "never generated: " << name_of(op);
   EXPECT_LT(open * 5, bounded);
+}
+
+// Each driver has bugs of its own, but a mistake in the reference would fail on both.
+TEST(ImageCases, LavapipeOrSwiftShaderAgreesWithTheReferenceOnEach) {
+  Catalog catalog({.validation_layer = true});
+  Runner runner(catalog);
+  const Route routes[] = {parse_route("lavapipe", catalog), parse_route("swiftshader", catalog)};
+  Profile profile{Features::parse(std::string(image_features) + ",+sampling,-floats")};
+  for (const Route& route : routes) profile = profile_for(route, profile);
+  for (uint64_t seed = 0; seed < 30; ++seed) {
+    const Case test = generate(seed, 150, profile);
+    const Outcome reference = interpret(test);
+    EXPECT_TRUE(std::ranges::any_of(routes, [&](const Route& route) {
+      return runner.run(route, test, reference).verdict == Verdict::Pass;
+    })) << test.history.back();
+  }
+}
+
+TEST(ImageCases, AViewThatStopsSuitingItsVariableIsIllegal) {
+  Catalog catalog;
+  Runner runner(catalog);
+  Case test = generate(1, 300, {Features::parse("none,+images")});
+  ASSERT_EQ(runner.why_illegal(test), std::nullopt);
+  ImageView state = test.views.at(0);
+  Image other = test.images[state.image];
+  other.format = format_info(other.format).is_integer() ? formats::r32_float : formats::r32_uint;
+  state.image = add_image(test, "other", other);
+  test.steps.emplace_back(RecreateView{0, state});
+  EXPECT_EQ(runner.why_illegal(test), std::nullopt);
+  test.steps.push_back(test.steps[0]);
+  EXPECT_THAT(runner.why_illegal(test), testing::Optional(testing::HasSubstr("sampled type")));
 }
 
 }  // namespace
