@@ -43,7 +43,8 @@ std::optional<Passes> passes_that_avoid(const Case& test, const Route& route,
 SteeredCase steer_for_route(const Case& test, uint64_t seed, const Route& route,
                             std::vector<KnownFinding> known, Toolbox& toolbox) {
   SteeredCase result;
-  if (known.empty()) return result;
+  // glslang compiles a twin of the case as it was generated.
+  if (known.empty() || route.stages[0]->role == Role::Glslang) return result;
   Choices choices(digest("trial", seed));
   if (choices.percent(trial_percent)) {
     result.on_trial = choices.among(known);

@@ -1,7 +1,6 @@
-// Removes what nothing needs: instructions, functions, declarations and resources.
+// Removes what nothing needs: instructions, functions and declarations.
 
 #include "harness/reducer/draft.h"
-#include "spirv/case/reflection.h"
 #include "spirv/module/operands.h"
 
 namespace spvhunt {
@@ -92,18 +91,6 @@ class Liveness {
   std::map<Id, std::vector<size_t>> stores_;
 };
 
-template <class Item>
-std::vector<uint32_t> keep_only(std::vector<Item>& items, const std::set<uint32_t>& used) {
-  std::vector<uint32_t> new_index(items.size());
-  std::vector<Item> kept;
-  for (const uint32_t index : used) {
-    new_index[index] = size32(kept);
-    kept.push_back(std::move(items[index]));
-  }
-  items = std::move(kept);
-  return new_index;
-}
-
 }  // namespace
 
 std::vector<bool> dead_ids(const Outline& outline) {
@@ -123,32 +110,6 @@ void remove_dead_code(Module& module, const std::vector<bool>& pinned) {
     if (liveness.is_live(i)) kept.push_back(module.instructions[i]);
   module.instructions = std::move(kept);
   update_interfaces(module);
-}
-
-void remove_unused_resources(Case& test) {
-  std::set<uint32_t> used;
-  for (const Step& step : test.steps) used.insert(std::get<Dispatch>(step).pipeline);
-  std::vector<uint32_t> new_index = keep_only(test.pipelines, std::exchange(used, {}));
-  for (Step& step : test.steps)
-    std::get<Dispatch>(step).pipeline = new_index[std::get<Dispatch>(step).pipeline];
-
-  for (const Pipeline& pipeline : test.pipelines) used.insert(pipeline.shader);
-  new_index = keep_only(test.shaders, std::exchange(used, {}));
-  for (Pipeline& pipeline : test.pipelines) {
-    pipeline.shader = new_index[pipeline.shader];
-    const Interface interface = reflect(test.shaders[pipeline.shader].module, pipeline.entry);
-    std::erase_if(pipeline.bindings, [&](const Binding& each) {
-      return std::ranges::count(interface.buffers, each.slot, &BufferUse::slot) == 0;
-    });
-    const auto constants = spec_constants_of(test.shaders[pipeline.shader].module);
-    std::erase_if(pipeline.specialization,
-                  [&](const auto& each) { return !constants.contains(each.first); });
-    if (interface.push_constant_bytes == 0) pipeline.push_constants.clear();
-    for (const Binding& binding : pipeline.bindings) used.insert(binding.buffer);
-  }
-  new_index = keep_only(test.buffers, used);
-  for (Pipeline& pipeline : test.pipelines)
-    for (Binding& binding : pipeline.bindings) binding.buffer = new_index[binding.buffer];
 }
 
 }  // namespace spvhunt

@@ -70,15 +70,19 @@ Edit erasure(const Instruction& declaration) {
 // Layouts, bindings and what the memory model needs stay: the validator does not miss them all.
 bool is_optional(const Instruction& each) {
   using spv::Decoration;
-  constexpr Decoration harmless[] = {Decoration::RelaxedPrecision, Decoration::Restrict,
-                                     Decoration::NonWritable,      Decoration::NonReadable,
-                                     Decoration::NoSignedWrap,     Decoration::NoUnsignedWrap,
-                                     Decoration::NoContraction,    Decoration::Volatile};
-  // The reference checks less without a float control, so one goes only if the bug does not need
-  // it.
-  if (each.op == Op::OpExecutionMode)
-    return each.operands[1] >= word(spv::ExecutionMode::DenormPreserve) &&
-           each.operands[1] <= word(spv::ExecutionMode::RoundingModeRTZ);
+  constexpr Decoration harmless[] = {
+      Decoration::RelaxedPrecision, Decoration::Restrict,     Decoration::NonWritable,
+      Decoration::NonReadable,      Decoration::NoSignedWrap, Decoration::NoUnsignedWrap,
+      Decoration::NoContraction,    Decoration::Volatile,     Decoration::Invariant,
+      Decoration::Centroid,         Decoration::Sample,       Decoration::NoPerspective};
+  using spv::ExecutionMode;
+  constexpr ExecutionMode of_stages[] = {ExecutionMode::EarlyFragmentTests,
+                                         ExecutionMode::DepthReplacing, ExecutionMode::PointMode};
+  // Those of extensions are promises, such as float controls and reconvergence. The reference
+  // checks less without one, so it goes only if the bug does not need it.
+  if (each.op == Op::OpExecutionMode || each.op == Op::OpExecutionModeId)
+    return each.operands[1] >= word(ExecutionMode::SubgroupUniformControlFlowKHR) ||
+           contains(of_stages, ExecutionMode{each.operands[1]});
   if (each.op == Op::OpDecorate) return contains(harmless, Decoration{each.operands[1]});
   if (each.op == Op::OpMemberDecorate) return contains(harmless, Decoration{each.operands[2]});
   return is_debug(each.op) && each.result == 0;
@@ -104,7 +108,14 @@ std::string name_for(const Outline& outline, const Case& test, const Instruction
           return std::isalpha(test.buffers[binding.buffer].name[0]) != 0
                      ? test.buffers[binding.buffer].name
                      : "data";
-    return outline.decoration(each.result, spv::Decoration::BuiltIn) ? "" : "variable";
+    if (outline.decoration(each.result, spv::Decoration::BuiltIn)) return "";
+    switch (spv::StorageClass{each.operands[0]}) {
+      case spv::StorageClass::Input: return "incoming";
+      case spv::StorageClass::Output: return "outgoing";
+      case spv::StorageClass::UniformConstant: return "bound";
+      case spv::StorageClass::Workgroup: return "pooled";
+      default: return "variable";
+    }
   }
   if (outline.position_of(each.result) < outline.code_start() || each.type == 0) return "";
   if (each.op == Op::OpAccessChain || each.op == Op::OpInBoundsAccessChain) return "pointer";
@@ -164,8 +175,9 @@ Edits fewer_trimmings(const View& view) {
               Op::OpCapability, 0, 0, {word(spv::Capability::PhysicalStorageBufferAddresses)}});
     });
   });
-  if (!view.subject.test.features.empty())
-    edits.emplace_back([](Draft& draft) { draft.test.features.clear(); });
+  for (const std::string& feature : view.subject.test.features)
+    if (view.shader == 0)
+      edits.emplace_back([=](Draft& draft) { draft.test.features.erase(feature); });
   return edits;
 }
 

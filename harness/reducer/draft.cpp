@@ -34,13 +34,18 @@ Value seen_constant(Assembler& assembler, Type type, const ModuleTrace& trace, I
 // Generated cases have such buffers already, and others have them after the first edit.
 Draft::WordBuffer Draft::word_buffer(const std::string& name, Access access) {
   const Outline& outline = editor.outline();
-  const auto pipeline = std::ranges::find(test.pipelines, shader_, &Pipeline::shader);
+  const std::vector<uint32_t> own = pipelines_of(test, shader_);
+  const auto is_bound_by_all = [&](const Binding& binding) {
+    return std::ranges::all_of(
+        own, [&](uint32_t each) { return contains(test.pipelines[each].bindings, binding); });
+  };
   for (size_t i = 0; i < outline.code_start(); ++i) {
     const Id id = editor.at(i).result;
     if (editor.at(i).op != Op::OpVariable || !is_block_of_words(editor.value(id).type->element))
       continue;
-    for (const Binding& binding : pipeline->bindings)
+    for (const Binding& binding : test.pipelines[own.at(0)].bindings)
       if (test.buffers[binding.buffer].name == name && binding.offset == 0 && binding.range == 0 &&
+          is_bound_by_all(binding) &&
           outline.decoration(id, spv::Decoration::DescriptorSet) == binding.slot.set &&
           outline.decoration(id, spv::Decoration::Binding) == binding.slot.binding)
         return {{id, editor.value(id).type, access}, binding.buffer};
@@ -72,6 +77,12 @@ Value Draft::input_scalar(Code& code, Type type, uint64_t bits) {
     return code.convert(low, type, Signedness::Signed);
   return code.bitcast(
       type, code.construct(assembler.vector(assembler.u32(), 2), {low, load(bits >> 32)}));
+}
+
+void Draft::edit_other(uint32_t shader, const std::function<void(Draft&)>& edit) {
+  Draft other(base_, shader);
+  edit(other);
+  test.shaders[shader] = std::move(other).finish().shaders[shader];
 }
 
 void Draft::remove_with_users(std::span<const size_t> positions) {

@@ -36,6 +36,9 @@ class Draft {
   // For changes at module scope, once the editor is done.
   void afterwards(std::function<void(Module&)> change) { later_.push_back(std::move(change)); }
 
+  // Makes an edit of another module too. It must leave the resources as they are.
+  void edit_other(uint32_t shader, const std::function<void(Draft&)>& edit);
+
   // No constant can stand in for a pointer or an image, so what uses one goes with it.
   void remove_with_users(std::span<const size_t> positions);
 

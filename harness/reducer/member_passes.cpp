@@ -66,7 +66,51 @@ Edit removal(Id structure, const std::vector<uint32_t>& doomed,
   };
 }
 
+// By location: the struct that a stage's variable holds, once or for each vertex.
+std::map<uint32_t, Type> interface_structs(const View& view, spv::StorageClass storage) {
+  std::map<uint32_t, Type> structs;
+  for (const Instruction& each : std::span(view.all).first(view.outline.code_start())) {
+    if (each.op != Op::OpVariable || each.operands[0] != word(storage)) continue;
+    Type type = view.types[each.type]->element;
+    while (type->kind == TypeKind::Array) type = type->element;
+    const auto location = view.outline.decoration(each.result, spv::Decoration::Location);
+    if (location && type->kind == TypeKind::Struct) structs[*location] = type;
+  }
+  return structs;
+}
+
 }  // namespace
+
+// Both sides of an interface have to lose a member together.
+Edits fewer_passed_members(const View& view) {
+  const Case& test = view.subject.test;
+  const std::vector<uint32_t> pipelines = pipelines_of(test, view.shader);
+  if (pipelines.empty()) return {};
+  const std::vector<ShaderStage> stages = stages_of(test.pipelines[pipelines[0]]);
+  const auto own = std::ranges::find(stages, view.shader, &ShaderStage::shader);
+  if (own == stages.begin()) return {};
+  const View before(view.subject, std::prev(own)->shader);
+  const std::map<uint32_t, Type> outputs = interface_structs(before, spv::StorageClass::Output);
+  Edits edits;
+  for (const auto& [location, input] : interface_structs(view, spv::StorageClass::Input)) {
+    const auto output = outputs.find(location);
+    if (output == outputs.end() || input->count == 1 || input->count != output->second->count)
+      continue;
+    const std::vector<MemberUse> reads = member_uses(view)[input->id];
+    const std::vector<MemberUse> writes = member_uses(before)[output->second->id];
+    for (uint32_t member = 0; member < input->count; ++member)
+      if (std::ranges::count(reads, member, &MemberUse::member) +
+              std::ranges::count(writes, member, &MemberUse::member) ==
+          0)
+        edits.emplace_back([here = removal(input->id, {member}, reads),
+                            there = removal(output->second->id, {member}, writes),
+                            shader = before.shader](Draft& draft) {
+          here(draft);
+          draft.edit_other(shader, there);
+        });
+  }
+  return edits;
+}
 
 Edits fewer_members(const View& view) {
   std::map<Id, std::vector<MemberUse>> uses = member_uses(view);

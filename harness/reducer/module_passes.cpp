@@ -26,7 +26,8 @@ Edits fewer_entry_points(const View& view) {
   for (const Instruction& each : std::span(view.all).first(view.outline.code_start())) {
     if (each.op != Op::OpEntryPoint ||
         std::ranges::any_of(view.subject.test.pipelines, [&](const Pipeline& pipeline) {
-          return pipeline.shader == view.shader && pipeline.entry == string_at(each, 2);
+          return contains(stages_of(pipeline), ShaderStage{static_cast<StageKind>(each.operands[0]),
+                                                           view.shader, string_at(each, 2)});
         }))
       continue;
     edits.push_back(erasure_of([function = each.operands[1]](const Instruction& other) {

@@ -43,6 +43,22 @@ Edits fewer_invocations(const View& view);
 Edits compact_buffers(const View& view);
 Edits simpler_inputs(const View& view);
 
+// Images and fixed state.
+Edits plainer_state(const View& view);
+Edits earlier_recreations(const View& view);
+Edits smaller_images(const View& view);
+Edits plainer_formats(const View& view);
+Edits blank_texels(const View& view);
+Edits fewer_image_operands(const View& view);
+
+// Graphics pipelines.
+Edits fewer_stages(const View& view);
+Edits fewer_outputs(const View& view);
+Edits fewer_attachments(const View& view);
+Edits fewer_attributes(const View& view);
+Edits smaller_draws(const View& view);
+Edits shorter_vertex_buffers(const View& view);
+
 // Values and memory.
 Edits one_wrong_store(const View& view);
 Edits values_without_outputs(const View& view);
@@ -55,6 +71,7 @@ Edits bypass_instructions(const View& view);
 Edits reuse_earlier_values(const View& view);
 Edits scalars_for_vectors(const View& view);
 Edits simpler_constants(const View& view);
+Edits plainer_group_operations(const View& view);
 
 // Control flow.
 Edits keep_branch_taken(const View& view);
@@ -67,6 +84,7 @@ Edits inline_calls(const View& view);
 // Declarations.
 Edits plainer_types(const View& view);
 Edits fewer_members(const View& view);
+Edits fewer_passed_members(const View& view);
 Edits fewer_trimmings(const View& view);
 Edits fewer_entry_points(const View& view);
 Edits no_remarks(const View& view);

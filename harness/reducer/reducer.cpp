@@ -27,6 +27,9 @@ constexpr Pass opening[] = {
     {fewer_steps, Use::Together, true},
     {no_remarks},
     {fewer_entry_points},
+    {earlier_recreations, Use::OneOf, true},
+    {fewer_attachments, Use::OneOf, true},
+    {smaller_draws, Use::OneOf, true},
     {one_wrong_store, Use::OneOf},
     {fewer_invocations, Use::OneOf, true},
     {keep_branch_taken},
@@ -34,6 +37,7 @@ constexpr Pass opening[] = {
 };
 
 constexpr Pass rounds[] = {
+    {fewer_outputs},
     {fewer_effects},
     {skip_constructs},
     {keep_branch_taken},
@@ -50,9 +54,18 @@ constexpr Pass rounds[] = {
     {unwrap_loops, Use::OneOf},
     {one_wrong_store, Use::OneOf},
     {fewer_invocations, Use::OneOf, true},
+    {fewer_stages, Use::OneOf, true},
 };
 
 constexpr Pass polish[] = {
+    {fewer_attachments, Use::OneOf, true},
+    {fewer_attributes, Use::Together, true},
+    {smaller_draws, Use::OneOf, true},
+    {earlier_recreations, Use::OneOf, true},
+    {fewer_image_operands, Use::OneOf},
+    {plainer_state, Use::Together, true},
+    {plainer_formats, Use::OneOf, true},
+    {plainer_group_operations, Use::OneOf},
     {compact_buffers, Use::Together, true},
     {reuse_earlier_values},
     {values_without_outputs, Use::OneOf},
@@ -61,9 +74,13 @@ constexpr Pass polish[] = {
     {less_specialization},
     {plainer_types, Use::OneOf},
     {fewer_members, Use::OneOf},
+    {fewer_passed_members, Use::OneOf},
     {fewer_trimmings},
     {simpler_constants},
     {simpler_inputs, Use::Together, true},
+    {smaller_images, Use::OneOf, true},
+    {blank_texels, Use::Together, true},
+    {shorter_vertex_buffers, Use::OneOf, true},
     {fewer_preludes},
     {fewer_steps, Use::Together, true},
 };
@@ -93,6 +110,10 @@ class Reducer {
   }
 
  private:
+  bool is_late() const {
+    return options_.enough_time && Clock::now() - started_ > *options_.enough_time;
+  }
+
   void search() {
     run_each(opening, 4);
     look_inside();
@@ -172,6 +193,7 @@ class Reducer {
 
   std::optional<size_t> attempt(const Subject& base, uint32_t shader, const Edits& edits,
                                 std::span<const Chunk> chunks) {
+    if (is_late()) return std::nullopt;
     std::vector<std::optional<Case>> candidates(chunks.size());
     std::vector<std::optional<std::vector<Difference>>> verdicts(chunks.size());
     const std::optional<size_t> taken = first_true(chunks.size(), [&](size_t i) {
@@ -197,9 +219,8 @@ class Reducer {
   bool run_pass(const Pass& pass, uint32_t shader, size_t pieces) {
     Edits edits;
     const auto propose = [&] {
-      const bool is_late = options_.enough_time && Clock::now() - started_ > *options_.enough_time;
-      edits = shader < best_.test.shaders.size() && !is_late ? pass.propose(View(best_, shader))
-                                                             : Edits();
+      edits = shader < best_.test.shaders.size() && !is_late() ? pass.propose(View(best_, shader))
+                                                               : Edits();
       return edits.size();
     };
     if (pass.use == Use::Together)
@@ -213,8 +234,9 @@ class Reducer {
 
   bool run_each(std::span<const Pass> passes, size_t pieces) {
     bool progress = false;
+    // A stage's outputs can go only once the next one no longer reads them.
     for (const Pass& pass : passes)
-      for (uint32_t shader = 0; shader < best_.test.shaders.size(); ++shader)
+      for (uint32_t shader = size32(best_.test.shaders); shader-- > 0;)
         if (!pass.changes_resources || !options_.module_only)
           progress |= run_pass(pass, shader, pieces);
     return progress;
@@ -222,13 +244,15 @@ class Reducer {
 
   // Makes the first wrong value the output, which cuts away all that comes after it.
   bool look_inside() {
-    if (best_.wrong.empty()) return false;
-    std::optional<Probe> probe = make_probe(best_, 0);
-    if (!probe) return false;
-    auto wrong = judge(*runners_[0], probe->test);
-    if (!wrong) return false;
-    const Subject probed = recorded(std::move(probe->test), std::move(*wrong));
-    return take_one_of(probed, 0, one_wrong_store(View(probed, 0)));
+    for (uint32_t shader = 0; !best_.wrong.empty() && shader < best_.test.shaders.size();
+         ++shader) {
+      std::optional<Probe> probe = make_probe(best_, shader);
+      auto wrong = probe ? judge(*runners_[0], probe->test) : std::nullopt;
+      if (!wrong) continue;
+      const Subject probed = recorded(std::move(probe->test), std::move(*wrong));
+      if (take_one_of(probed, shader, one_wrong_store(View(probed, shader)))) return true;
+    }
+    return false;
   }
 
   void spell_out_passes() {

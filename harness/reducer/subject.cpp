@@ -2,7 +2,10 @@
 
 #include <bit>
 
+#include "harness/steering/oddities.h"
 #include "harness/steering/rewrites.h"
+#include "spirv/images/formats.h"
+#include "spirv/module/operands.h"
 
 namespace spvhunt {
 namespace {
@@ -26,8 +29,36 @@ uint64_t weight_of(const Module& module) {
     if (each.op == Op::OpConstant) weight += weight_of_bits(literal_value(each));
     if (is_specialization(each.op)) weight += 200;
     if (each.op == Op::OpVariable && each.operands.size() > 1) weight += 100;
+    if (each.op >= Op::OpGroupNonUniformIAdd && each.op <= Op::OpGroupNonUniformLogicalXor)
+      weight += word(each.op) - word(Op::OpGroupNonUniformIAdd) + each.operands[1];
     if (drop_hint(each)) weight += 10;
   }
+  return weight;
+}
+
+uint64_t weight_of(const Case& test, const Image& image) {
+  const FormatInfo& format = format_info(image.format);
+  const Bytes& bytes = test.buffers[image.buffer].bytes;
+  // A plainer format counts for more than the bytes that it adds.
+  const uint64_t of_format =
+      format.fields[0].bits == 32 ? (format.components - 1) * 20
+      : format.bytes == 4 && format.components == 4 && format.fields[0].bits == 8 ? 100
+                                                                                  : 200;
+  return of_format + 10 * uint64_t{std::bit_width(image_size(image) / format.bytes)} +
+         image.levels + image.layers + image.extent[0] + image.extent[1] + image.extent[2] +
+         std::bit_width(bytes.size() - static_cast<size_t>(std::ranges::count(bytes, 0)));
+}
+
+uint64_t weight_of(const Case& test, const Step& step) {
+  uint64_t weight = 0;
+  if (const auto* dispatch = std::get_if<Dispatch>(&step))
+    for (const Extent& extent :
+         {dispatch->groups,
+          workgroup_size(test, test.pipelines[dispatch->pipeline]).value_or(Extent{})})
+      for (const uint32_t count : extent) weight += 400 * uint64_t{std::bit_width(count - 1)};
+  if (const auto* draw = std::get_if<Draw>(&step))
+    for (const DrawCommand& command : draw->commands)
+      weight += 100 + 50 * (uint64_t{command.count} + command.instances);
   return weight;
 }
 
@@ -55,26 +86,49 @@ Subject recorded(Case test, std::vector<Difference> wrong, uint64_t step_budget)
   return {std::move(test), std::move(outcome), std::move(wrong)};
 }
 
+std::vector<uint32_t> pipelines_of(const Case& test, uint32_t shader) {
+  std::vector<uint32_t> indices;
+  for (uint32_t i = 0; i < test.pipelines.size(); ++i)
+    if (std::ranges::count(stages_of(test.pipelines[i]), shader, &ShaderStage::shader) != 0)
+      indices.push_back(i);
+  return indices;
+}
+
+StageKind stage_of(const Case& test, uint32_t shader) {
+  for (const Pipeline& pipeline : test.pipelines)
+    for (const ShaderStage& stage : stages_of(pipeline))
+      if (stage.shader == shader) return stage.kind;
+  return StageKind::Compute;
+}
+
+std::optional<size_t> image_operands_of(const Instruction& instruction) {
+  std::optional<size_t> place;
+  walk_operands(instruction, [&](const OperandView& operand) {
+    if (operand.form == OperandForm::BitEnum && operand.kind->name == "ImageOperands")
+      place = operand.position;
+  });
+  return place;
+}
+
 uint64_t weight_of(const Case& test) {
-  uint64_t weight = 100 * (test.steps.size() + test.pipelines.size() + test.buffers.size() +
-                           test.features.size());
+  uint64_t weight = 100 * (test.steps.size() + test.pipelines.size() + test.buffers.size()) +
+                    30 * oddities_in(test).size();
   for (const Shader& shader : test.shaders) weight += weight_of(shader.module);
-  for (const Buffer& buffer : test.buffers) {
-    weight += std::bit_width(buffer.bytes.size());
-    if (buffer.bytes.size() > 64) weight += 50;
-    for (const uint32_t each :
-         to_words(std::span(buffer.bytes).first(std::min<size_t>(buffer.bytes.size(), 64))))
-      weight += buffer.bytes.size() > 64 ? 0 : weight_of_bits(each);
+  for (const Image& image : test.images) weight += weight_of(test, image);
+  for (uint32_t i = 0; i < test.buffers.size(); ++i) {
+    if (std::ranges::count(test.images, i, &Image::buffer) != 0) continue;
+    const Bytes& bytes = test.buffers[i].bytes;
+    weight += std::bit_width(bytes.size());
+    if (bytes.size() > 64)
+      weight += 50;
+    else
+      for (const uint32_t each : to_words(bytes)) weight += weight_of_bits(each);
   }
   for (const Pipeline& pipeline : test.pipelines)
-    weight +=
-        pipeline.bindings.size() + pipeline.specialization.size() + pipeline.push_constants.size();
-  for (const Step& step : test.steps) {
-    const auto& [pipeline, groups] = std::get<Dispatch>(step);
-    for (const Extent& extent :
-         {groups, workgroup_size(test, test.pipelines[pipeline]).value_or(Extent{})})
-      for (const uint32_t count : extent) weight += 400 * uint64_t{std::bit_width(count - 1)};
-  }
+    weight += pipeline.bindings.size() + pipeline.specialization.size() +
+              pipeline.push_constants.size() +
+              (pipeline.graphics ? 10 * pipeline.graphics->attributes.size() : 0);
+  for (const Step& step : test.steps) weight += weight_of(test, step);
   weight += 10 * test.opt_passes.size();
   for (const Case& earlier : test.prelude) weight += weight_of(earlier);
   return weight;

@@ -20,6 +20,13 @@ constexpr uint64_t short_step_budget = 50'000'000;
 Subject recorded(Case test, std::vector<Difference> wrong = {},
                  uint64_t step_budget = RunOptions().step_budget);
 
+// Indices of those that have the module as a stage.
+std::vector<uint32_t> pipelines_of(const Case& test, uint32_t shader);
+// In the first of them.
+StageKind stage_of(const Case& test, uint32_t shader);
+// Where in an image instruction's words its mask of optional operands is.
+std::optional<size_t> image_operands_of(const Instruction& instruction);
+
 // Smaller is simpler. Every step of a reduction lowers it, so a reduction ends.
 uint64_t weight_of(const Case& test);
 

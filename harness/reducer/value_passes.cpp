@@ -33,7 +33,9 @@ std::vector<size_t> value_positions(const View& view) {
   return positions;
 }
 
+// The buffer's variable; for an image, whatever gives it.
 const Instruction* stored_buffer(const View& view, const Instruction& each) {
+  if (each.op == Op::OpImageWrite) return view.outline.definition(each.operands[0]);
   if (each.op != Op::OpStore && each.op != Op::OpCopyMemory) return nullptr;
   const spv::StorageClass storage = view.type_of(each.operands[0])->storage;
   const bool is_buffer =
@@ -247,6 +249,26 @@ Edits scalars_for_vectors(const View& view) {
                               picked < first ? picked : picked - first};
       edits.emplace_back([=](Draft& draft) { draft.editor.change(position).operands = operands; });
     }
+  }
+  return edits;
+}
+
+// One mistake with reductions or scans shows with any of their opcodes.
+Edits plainer_group_operations(const View& view) {
+  Edits edits;
+  for (size_t i = view.outline.code_start(); i < view.all.size(); ++i) {
+    const Instruction& each = view.all[i];
+    if (each.op < Op::OpGroupNonUniformIAdd || each.op > Op::OpGroupNonUniformLogicalXor) continue;
+    const Type type = view.types[each.type];
+    const Op plain = type->is_float()     ? Op::OpGroupNonUniformFAdd
+                     : type->is_integer() ? Op::OpGroupNonUniformIAdd
+                                          : Op::OpGroupNonUniformLogicalAnd;
+    edits.emplace_back([=](Draft& draft) { draft.editor.change(i).op = plain; });
+    edits.emplace_back([=](Draft& draft) {
+      Operands& operands = draft.editor.change(i).operands;
+      operands[1] = word(spv::GroupOperation::Reduce);
+      operands.resize(3);
+    });
   }
   return edits;
 }

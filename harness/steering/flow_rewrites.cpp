@@ -10,12 +10,7 @@ namespace {
 
 // The operand that holds a hint, when one is set.
 std::optional<size_t> hint_place(const Instruction& instruction) {
-  // An access through a device address has to keep its alignment.
-  const size_t flags = instruction.op == Op::OpLoad ? 1 : 2;
-  if ((instruction.op == Op::OpLoad || instruction.op == Op::OpStore) &&
-      instruction.operands.size() > flags &&
-      (instruction.operands[flags] & word(spv::MemoryAccessMask::Aligned)) != 0)
-    return std::nullopt;
+  if (!has_plain_access(instruction)) return std::nullopt;
   size_t place = 0;
   switch (instruction.op) {
     case Op::OpLoad:
@@ -156,6 +151,16 @@ void phi_to_memory(Rewriter& r, size_t position, absl::FunctionRef<Pointer(Code&
   editor.remove(position);
   editor.insert_after(
       position, [&](Code& code) { editor.replace_uses(phi.result, code.load(place(code)).id); });
+}
+
+bool has_plain_access(const Instruction& instruction) {
+  const Op op = instruction.op;
+  if (op != Op::OpLoad && op != Op::OpStore && op != Op::OpCopyMemory) return true;
+  constexpr uint32_t hints =
+      word(spv::MemoryAccessMask::Volatile) | word(spv::MemoryAccessMask::Nontemporal);
+  const size_t flags = op == Op::OpLoad ? 1 : 2;
+  return std::ranges::all_of(std::span(instruction.operands).subspan(flags),
+                             [](uint32_t mask) { return (mask & ~hints) == 0; });
 }
 
 bool drop_hint(Instruction& instruction) {

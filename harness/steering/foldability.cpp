@@ -53,6 +53,10 @@ bool Foldability::derive(const Instruction& instruction) {
   if (instruction.type == 0 || may_fold_[instruction.result]) return false;
   if (is_constant(instruction.op)) return mark(instruction.result);
 
+  // These take constants for their scopes and options, and give what only the run knows.
+  constexpr std::string_view of_run_time[] = {"Atomic", "Image", "Non-Uniform", "Group"};
+  if (contains(of_run_time, find_spec(instruction.op)->family)) return false;
+
   Operands inputs;
   for_each_id(instruction, [&](Id id) {
     if (outline_.type_id_of(id) != 0) inputs.push_back(id);

@@ -18,14 +18,14 @@ bool is_commutative(std::string_view opcode) {
 }
 
 // A trigger's conditions, without what differs between siblings.
-struct Oddity {
+struct Essence {
   std::set<std::string> origins;
   std::set<std::string> others;
   bool has_sign = false;
   bool has_width = false;
   bool on_vectors = false;
 
-  explicit Oddity(const Trigger& trigger) {
+  explicit Essence(const Trigger& trigger) {
     for (const std::string& each : trigger.conditions)
       if (each.starts_with("operand "))
         origins.insert(each.substr(each.find(" is ")));
@@ -78,8 +78,8 @@ bool are_siblings(std::string_view a, std::string_view b) {
 
 bool are_one_mistake(const Trigger& a, const Trigger& b, bool trusts_widths) {
   if (a.opcode.empty() || !are_siblings(a.opcode, b.opcode)) return false;
-  const Oddity first(a);
-  const Oddity second(b);
+  const Essence first(a);
+  const Essence second(b);
   if (first.origins != second.origins || first.others != second.others ||
       first.has_sign != second.has_sign)
     return false;

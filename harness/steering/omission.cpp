@@ -5,6 +5,8 @@
 namespace spvhunt {
 namespace {
 
+bool is_stage(const std::string& trait) { return trait.ends_with(" stage"); }
+
 bool can_be_left_out(const Outline& outline, size_t position) {
   const Instruction& each = outline.module().instructions[position];
   return outline.block_at(position) != nullptr && each.op != Op::OpLabel &&
@@ -46,8 +48,9 @@ std::vector<Trigger> omissions_in(const Case& reduced) {
       const bool moves_data =
           is_plumbing(all[i].op) || all[i].op == Op::OpLoad || all[i].op == Op::OpVariable;
       std::vector<Trigger>& list = moves_data ? others : telling;
-      const bool is_in_every_case =
-          moves_data && omission && omission->conditions.empty() && all[i].op != Op::OpUConvert;
+      const bool is_in_every_case = moves_data && omission &&
+                                    std::ranges::all_of(omission->conditions, is_stage) &&
+                                    all[i].op != Op::OpUConvert;
       if (omission && !is_in_every_case && !contains(list, *omission)) list.push_back(*omission);
     }
   }

@@ -118,7 +118,7 @@ void freeze(Module& module, Id id, Type type, const std::vector<uint64_t>& leave
 
 // Vulkan keeps types with a layout out of local variables.
 inline bool fits_variable(Type type) {
-  return !type->is_pointer() && type->offsets.empty() && type->stride == 0;
+  return !type->is_pointer() && !type->is_handle() && type->offsets.empty() && type->stride == 0;
 }
 // `place` gives the pointer anew wherever it is needed.
 void phi_to_memory(Rewriter& r, size_t position, absl::FunctionRef<Pointer(Code&)> place);
@@ -128,6 +128,9 @@ using OtherForm = std::function<Value(Code&)>;
 std::vector<OtherForm> other_forms_of_operation(const Editor& editor, size_t position);
 std::vector<OtherForm> other_forms_of_composite(const Editor& editor, size_t position);
 
+// False for a load, store or copy whose memory operands mean something: an alignment, or a part in
+// the memory model.
+bool has_plain_access(const Instruction& instruction);
 // False if it has no hint.
 bool drop_hint(Instruction& instruction);
 // Of an operation, OpSelect or OpBitcast on vectors of one length, computed on scalars.

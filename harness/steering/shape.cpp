@@ -1,5 +1,6 @@
 #include "harness/steering/shape.h"
 
+#include "harness/steering/oddities.h"
 #include "spirv/module/flow.h"
 
 namespace spvhunt {
@@ -50,16 +51,41 @@ void add_flow(const Outline& outline, const FunctionRange& function,
   if (returns > 1) traits.insert("early return");
 }
 
+// What a module has as a stage, or to work with other invocations.
+void add_stage(const Instruction& each, std::set<std::string>& traits) {
+  using spv::Decoration;
+  const Operands& words = each.operands;
+  if (each.op == Op::OpEntryPoint && words[0] != word(StageKind::Compute))
+    traits.insert(name_of("ExecutionModel", words[0]));
+  if (each.op == Op::OpExecutionMode && words[1] != word(spv::ExecutionMode::LocalSize) &&
+      words[1] != word(spv::ExecutionMode::OriginUpperLeft))
+    traits.insert(name_of("ExecutionMode", words[1]));
+  if (each.op == Op::OpVariable && words[0] == word(spv::StorageClass::Workgroup))
+    traits.insert("Workgroup variable");
+  if (each.op == Op::OpTypeImage) traits.insert(name_of("Dim", words[1]) + " image");
+  if (each.op != Op::OpDecorate) return;
+  constexpr spv::BuiltIn usual[] = {spv::BuiltIn::GlobalInvocationId, spv::BuiltIn::Position,
+                                    spv::BuiltIn::WorkgroupSize};
+  if (words[1] == word(Decoration::BuiltIn) && !contains(usual, spv::BuiltIn{words[2]}))
+    traits.insert(name_of("BuiltIn", words[2]));
+  constexpr Decoration of_interfaces[] = {Decoration::Centroid, Decoration::Sample,
+                                          Decoration::Patch, Decoration::NoPerspective,
+                                          Decoration::Component};
+  if (contains(of_interfaces, Decoration{words[1]})) traits.insert(name_of("Decoration", words[1]));
+}
+
 }  // namespace
 
 Shape shape_of(const Case& test, const std::vector<std::string>& passes) {
   std::set<std::string> traits(passes.begin(), passes.end());
+  for (std::string& name : oddities_in(test)) traits.insert(std::move(name));
   for (const Shader& shader : test.shaders) {
     const Outline outline(shader.module);
     std::set<std::pair<Op, GLSLstd450>> seen;
     uint32_t entry_points = 0;
     for (size_t i = 0; i < shader.module.instructions.size(); ++i) {
       const Instruction& each = shader.module.instructions[i];
+      add_stage(each, traits);
       if (each.op == Op::OpCapability && each.operands[0] != word(spv::Capability::Shader))
         traits.insert(name_of("Capability", each.operands[0]));
       if (each.op == Op::OpVariable && each.operands[0] == word(spv::StorageClass::Private))

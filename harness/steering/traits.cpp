@@ -2,13 +2,23 @@
 
 #include <fmt/core.h>
 
+#include "harness/reducer/subject.h"
+#include "harness/steering/oddities.h"
 #include "spirv/module/operands.h"
 
 namespace spvhunt {
 namespace {
 
 void add_type(Type type, std::string_view verb, std::set<std::string>& traits) {
-  if (!type || (!type->is_scalar() && !type->is_composite())) return;
+  if (!type) return;
+  if (type->is_pointer() && type->storage != spv::StorageClass::StorageBuffer)
+    traits.insert("in " + name_of("StorageClass", word(type->storage)));
+  if (type->kind == TypeKind::SampledImage) type = type->element;
+  if (type->kind == TypeKind::Image) {
+    traits.insert(name_of("Dim", word(type->image.dim)));
+    if (type->image.arrayed) traits.insert("arrayed");
+  }
+  if (!type->is_scalar() && !type->is_composite()) return;
   if (type->is_vector()) traits.insert("on vectors");
   const std::string name = type->kind == TypeKind::Matrix ? "matrix" : short_name(type->scalar());
   if (name != "u32" && name != "bool") traits.insert(fmt::format("{} {}", verb, name));
@@ -30,38 +40,50 @@ TraitReader::TraitReader(const Case& test, uint32_t shader)
       outline_(test.shaders[shader].module),
       types_(outline_.module()) {}
 
-Traits TraitReader::of_types(size_t position) const {
-  const Instruction& instruction = outline_.module().instructions[position];
-  std::set<std::string> traits;
-  add_type(types_[instruction.type], "gives", traits);
-  for_each_id(instruction,
-              [&](Id id) { add_type(types_[outline_.type_id_of(id)], "takes", traits); });
-  return {traits.begin(), traits.end()};
+// Follows a pointer or a handle back to its variables.
+void TraitReader::add_sources(Id id, std::set<std::string>& traits) const {
+  using enum spv::Decoration;
+  const Type type = types_[outline_.type_id_of(id)];
+  const Instruction* source = outline_.definition(id);
+  if (!type || (!type->is_pointer() && !type->is_handle()) || source->op == Op::OpPhi) return;
+  if (source->op != Op::OpVariable)
+    return for_each_id(*source, [&](Id each) { add_sources(each, traits); });
+  if (const std::optional<uint32_t> builtin = outline_.decoration(id, BuiltIn))
+    traits.insert(name_of("BuiltIn", *builtin));
+  for (const spv::Decoration each : {Centroid, Sample, NoPerspective, Patch})
+    if (outline_.decoration(id, each)) traits.insert(name_of("Decoration", word(each)));
+  if (type->storage != spv::StorageClass::UniformConstant) return;
+  const Slot slot{outline_.decoration(id, DescriptorSet).value_or(0),
+                  outline_.decoration(id, Binding).value_or(0)};
+  for (std::string& name : oddities_at(test_, shader_, slot)) traits.insert(std::move(name));
 }
 
-Traits TraitReader::of_setting(size_t position) const {
-  const Instruction& instruction = outline_.module().instructions[position];
+Traits TraitReader::of_state(size_t position) const {
   std::set<std::string> traits;
-  if (instruction.op == Op::OpExtInst && outline_.opcode_of(instruction).glsl == GLSLstd450Bad)
-    traits.insert(fmt::format("{} {}", outline_.set_of(instruction), instruction.operands[1]));
-  walk_operands(instruction, [&](const OperandView& operand) {
-    const uint32_t number = instruction.operands[operand.position];
-    if (operand.form == OperandForm::ValueEnum ||
-        (operand.form == OperandForm::BitEnum && number != 0))
-      for_each_enumerant(*operand.kind, number,
-                         [&](const Enumerant& each) { traits.emplace(each.name); });
-    const Type type =
-        operand.form == OperandForm::Id ? types_[outline_.type_id_of(number)] : Type();
-    if (type && type->is_pointer() && type->storage != spv::StorageClass::StorageBuffer)
-      traits.insert("in " + name_of("StorageClass", word(type->storage)));
-  });
+  for_each_id(outline_.module().instructions[position], [&](Id id) { add_sources(id, traits); });
   return {traits.begin(), traits.end()};
 }
 
 Traits TraitReader::all_at(size_t position) const {
-  Traits all;
-  std::ranges::merge(of_types(position), of_setting(position), std::back_inserter(all));
-  return all;
+  const Instruction& instruction = outline_.module().instructions[position];
+  const Traits state = of_state(position);
+  std::set traits(state.begin(), state.end());
+  if (const Type result = types_[instruction.type]; result && !result->is_pointer())
+    add_type(result, "gives", traits);
+  if (instruction.op == Op::OpExtInst && outline_.opcode_of(instruction).glsl == GLSLstd450Bad)
+    traits.insert(fmt::format("{} {}", outline_.set_of(instruction), instruction.operands[1]));
+  walk_operands(instruction, [&](const OperandView& operand) {
+    const uint32_t number = instruction.operands[operand.position];
+    if (operand.form == OperandForm::Id)
+      add_type(types_[outline_.type_id_of(number)], "takes", traits);
+    if (operand.form == OperandForm::ValueEnum ||
+        (operand.form == OperandForm::BitEnum && number != 0))
+      for_each_enumerant(*operand.kind, number,
+                         [&](const Enumerant& each) { traits.emplace(each.name); });
+  });
+  if (const StageKind stage = stage_of(test_, shader_); stage != StageKind::Compute)
+    traits.insert(fmt::format("in the {} stage", spelling(stage)));
+  return {traits.begin(), traits.end()};
 }
 
 std::string opcode_at(const Outline& outline, size_t position) {

@@ -21,13 +21,16 @@ class TraitReader {
 
   const Outline& outline() const { return outline_; }
   const TypeTable& types() const { return types_; }
-  // "gives f64", "takes u8", "on vectors". Booleans and 32-bit unsigned integers are no trait.
-  Traits of_types(size_t position) const;
-  // All others: "Clustered", "in Workgroup".
-  Traits of_setting(size_t position) const;
+  // Of what it reads and writes: "mirrored-repeat", "sRGB texels", "BaseInstance". The reducer has
+  // tried to do without each of those that it can change.
+  Traits of_state(size_t position) const;
+  // Those, with its types, its stage and its literal operands: "gives f64", "on vectors", "Cube",
+  // "ClusteredReduce". Booleans and 32-bit unsigned integers are no trait.
   Traits all_at(size_t position) const;
 
  private:
+  void add_sources(Id id, std::set<std::string>& traits) const;
+
   const Case& test_;
   uint32_t shader_;
   Outline outline_;

@@ -2,12 +2,36 @@
 
 #include <fmt/core.h>
 
+#include "harness/reducer/subject.h"
 #include "harness/steering/rewrites.h"
 #include "spirv/module/operands.h"
 #include "spirv/semantics/operation.h"
 
 namespace spvhunt {
 namespace {
+
+// Operands from this word on have to be constants, in some uses of the instruction at least.
+size_t end_of_free_operands(const Outline& outline, const Instruction& instruction) {
+  using Mask = spv::ImageOperandsMask;
+  const Op op = instruction.op;
+  if (op == Op::OpImageGather || op == Op::OpImageSparseGather || op == Op::OpImageTexelPointer ||
+      op == Op::OpGroupNonUniformBroadcast || op == Op::OpGroupNonUniformQuadBroadcast ||
+      op == Op::OpGroupNonUniformQuadSwap)
+    return 2;
+  if (op == Op::OpSubgroupReadInvocationKHR) return 1;
+  if (op == Op::OpExtInst && outline.set_of(instruction) == "SPV_AMD_shader_ballot") return 3;
+  if (const std::optional<size_t> place = image_operands_of(instruction)) {
+    const uint32_t mask = instruction.operands[*place];
+    return *place + 1 +
+           ((mask & word(Mask::Grad)) != 0                       ? 2
+            : (mask & (word(Mask::Bias) | word(Mask::Lod))) != 0 ? 1
+                                                                 : 0);
+  }
+  // A cluster's size comes fourth.
+  return find_spec(op)->family == "Non-Uniform" || name_of(op).starts_with("OpGroupNonUniform")
+             ? 3
+             : SIZE_MAX;
+}
 
 Condition operand_origin(Rewriter& r, size_t position, size_t number) {
   const std::optional<size_t> place = hideable(r, position, number);
@@ -99,6 +123,7 @@ std::vector<OtherForm> other_forms(Rewriter& r, size_t position) {
 }
 
 Condition has_other_form(Rewriter& r, size_t position) {
+  if (!has_plain_access(r.editor().at(position))) return std::nullopt;
   return r.editor().at(position).op == Op::OpCopyMemory || !other_forms(r, position).empty()
              ? Condition("")
              : std::nullopt;
@@ -244,18 +269,30 @@ std::optional<size_t> hideable(Rewriter& r, size_t position, size_t number) {
     return std::nullopt;
   const bool is_chain =
       instruction.op == Op::OpAccessChain || instruction.op == Op::OpInBoundsAccessChain;
+  // A control stage writes its own vertex by its very InvocationId, and a subpass is read at zero.
+  const Type first =
+      instruction.operands.empty() ? Type() : r.editor().value(instruction.operands[0]).type;
+  if ((is_chain && (first->storage == spv::StorageClass::Input ||
+                    first->storage == spv::StorageClass::Output)) ||
+      (instruction.op == Op::OpImageRead && first->image.dim == spv::Dim::SubpassData))
+    return std::nullopt;
+  const size_t end = end_of_free_operands(r.outline(), instruction);
   std::vector<size_t> places;
   Type indexed;
   walk_operands(instruction, [&](const OperandView& operand) {
-    if (operand.form != OperandForm::Id) return;
+    if (operand.form != OperandForm::Id || operand.position >= end ||
+        operand.kind->name == "IdScope" || operand.kind->name == "IdMemorySemantics")
+      return;
     const Id id = instruction.operands[operand.position];
     const Type type = r.editor().value(id).type;
     const Instruction* source = r.outline().definition(id);
     if (!type || source->op == Op::OpFunction) return;
     // Members of structs are picked by constants, and descriptors too without a further feature.
     const bool picks_member = indexed && indexed->kind == TypeKind::Struct;
-    const bool picks_descriptor = indexed && indexed->element &&
-                                  (indexed->element->is_block || indexed->element->is_buffer_block);
+    const bool picks_descriptor =
+        indexed && indexed->element &&
+        (indexed->element->is_block || indexed->element->is_buffer_block ||
+         indexed->element->is_handle());
     if (is_data(type) && !picks_member && !picks_descriptor) places.push_back(operand.position);
     if (is_chain)
       indexed =

@@ -76,8 +76,7 @@ std::string title_of(const Finding& finding, const std::string& symptom, const s
 // One cause can be in two programs only when one holds the other.
 bool shares_code(const Target& target, const Target& blamed) {
   return target.name == blamed.name || target.embeds == blamed.name ||
-         (target.role == Role::Driver && blamed.role == Role::Driver &&
-          target.device.driver == blamed.device.driver);
+         (target.is_driver() && blamed.is_driver() && target.device.driver == blamed.device.driver);
 }
 
 }  // namespace
@@ -220,7 +219,7 @@ Finding describe(Runner& runner, const Failure& failure, bool is_reduced,
     if (seen.verdict == Verdict::WrongResult)
       finding.first_wrong = find_first_wrong(runner, failure);
     const Clock::time_point start = Clock::now();
-    const auto learned =
+    auto learned =
         learn_trigger(failure.test, known, finding.first_wrong, [&](const Case& variant) {
           if (Clock::now() - start > time_for_learning || runner.why_illegal(variant)) return false;
           // The other form may hold a known trigger.
@@ -231,6 +230,11 @@ Finding describe(Runner& runner, const Failure& failure, bool is_reduced,
                             is_runaway(seen) ? Patience::Short : Patience::Usual)
                          .verdict == Verdict::Pass;
         });
+    // It then only disturbs a bug that is in plain sight further up.
+    if (learned && says_little(learned->trigger) && culprit_of(failure.test, finding) &&
+        (learned->shader != finding.first_wrong->shader ||
+         learned->position != finding.first_wrong->position))
+      learned.reset();
     if (learned) finding.triggers.push_back(learned->trigger);
     if (seen.verdict == Verdict::WrongResult && !finding.first_wrong)
       finding.first_wrong =
@@ -262,11 +266,12 @@ void add_sightings(Runner& runner, const Failure& reduced, Finding& finding) {
     if (target->role == Role::Reference || target->role == Role::Glslang) continue;
     if (may_lose_a_gpu && target->device.is_hardware && target != &blamed) continue;
     const Route route = route_for(*target, runner.catalog());
-    const Verdict verdict =
-        target == &blamed ? finding.verdict : runner.run(route, reduced.test, outcome).verdict;
-    finding.sightings.push_back({target->full_name(), to_string(verdict)});
-    const bool fails = verdict != Verdict::Pass && verdict != Verdict::Unsupported;
-    if (fails && shares_code(*target, blamed) && !contains(finding.affected, target->full_name()))
+    const Judgement seen =
+        target == &blamed ? reduced.judgement : runner.run(route, reduced.test, outcome);
+    finding.sightings.push_back({target->full_name(), to_string(seen.verdict)});
+    // The route to an OpenGL driver has a tool, which may be the one that fails.
+    if (seen.failed() && target != &blamed && route.stages[seen.blamed_stage] == target &&
+        shares_code(*target, blamed) && !contains(finding.affected, target->full_name()))
       finding.affected.push_back(target->full_name());
   }
 }

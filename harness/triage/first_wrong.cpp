@@ -4,6 +4,7 @@
 
 #include "harness/reducer/probe.h"
 #include "oracles/tools/assembly.h"
+#include "reports/bundle/steps.h"
 #include "spirv/module/operands.h"
 #include "spirv/module/outline.h"
 #include "spirv/semantics/floats/format.h"
@@ -11,19 +12,6 @@
 
 namespace spvhunt {
 namespace {
-
-std::string value_text(Type type, const std::vector<uint64_t>& leaves) {
-  std::vector<std::string> parts;
-  for_each_leaf(type, 0, [&](Type leaf, uint32_t /*offset*/) {
-    const Int value{leaves[parts.size()], leaf->width};
-    parts.push_back(leaf->is_boolean() ? (value.bits != 0 ? "true" : "false")
-                    : leaf->is_float()
-                        ? fmt::format("{:.9g}", decode_float(value.bits, leaf->width))
-                    : leaf->is_signed ? std::to_string(value.as_signed())
-                                      : std::to_string(value.bits));
-  });
-  return type->is_scalar() ? parts[0] : fmt::format("({})", fmt::join(parts, ", "));
-}
 
 uint32_t watched_width(Type type) { return type->is_float() ? 32 : type->width; }
 
@@ -38,7 +26,7 @@ WrongInstruction explain(const Subject& subject, uint32_t shader, size_t positio
     const Type type = types[outline.type_id_of(id)];
     if (seen == values.end() || !is_data(type) || (seen->second.poison && !is_discrete(type)))
       return "";
-    return value_text(type, seen->second.first) + (seen->second.varies ? " the first time" : "");
+    return seen_text(type, seen->second);
   };
   const Instruction& instruction = module.instructions[position];
   WrongInstruction wrong{shader, position, lines[position], {}, text_of(instruction.result)};
@@ -50,11 +38,9 @@ WrongInstruction explain(const Subject& subject, uint32_t shader, size_t positio
   return wrong;
 }
 
-}  // namespace
-
-std::optional<WrongInstruction> find_first_wrong(Runner& runner, const Failure& failure) {
-  const Subject subject = recorded(failure.test, {});
-  const std::optional<Probe> probe = make_probe(subject, 0);
+std::optional<WrongInstruction> first_wrong_in(Runner& runner, const Failure& failure,
+                                               const Subject& subject, uint32_t shader) {
+  const std::optional<Probe> probe = make_probe(subject, shader);
   if (!probe) return std::nullopt;
   const Subject probed =
       recorded(probe->test, try_variant(runner, failure.route, probe->test).differences);
@@ -63,7 +49,7 @@ std::optional<WrongInstruction> find_first_wrong(Runner& runner, const Failure& 
     const Writer& writer = probed.outcome.buffer_traces[each.buffer].writers[each.word * 4];
     return std::pair(writer.time, writer.position);
   };
-  const Module& module = failure.test.shaders[0].module;
+  const Module& module = failure.test.shaders[shader].module;
   const Outline outline(module);
   const TypeTable types(module);
   // Bits beyond a narrow value's own come from the probe's conversion.
@@ -82,18 +68,28 @@ std::optional<WrongInstruction> find_first_wrong(Runner& runner, const Failure& 
 
   const Probe::Watch& watch = *probe->watch_at(*first);
   const Type type = types[outline.type_id_of(watch.id)];
-  WrongInstruction wrong = explain(subject, 0, outline.position_of(watch.id));
+  WrongInstruction wrong = explain(subject, shader, outline.position_of(watch.id));
   const auto text_of = [&](uint32_t bits) {
     const std::string part =
         type->is_float() ? fmt::format("{:.9g}", decode_float(bits, 32))
         : type->width == 64
             ? fmt::format("{:#010x} in the {} half", bits, watch.shift != 0 ? "upper" : "lower")
-            : value_text(type->scalar(), {bits & low_bits(type->width)});
+            : seen_text(type->scalar(), {.first = {bits & low_bits(type->width)}});
     return type->is_vector() ? fmt::format("{} in component {}", part, watch.component) : part;
   };
   wrong.expected = first->allowed.width != 0 ? to_string(first->allowed) : text_of(first->expected);
   wrong.actual = text_of(first->actual);
   return wrong;
+}
+
+}  // namespace
+
+std::optional<WrongInstruction> find_first_wrong(Runner& runner, const Failure& failure) {
+  const Subject subject = recorded(failure.test);
+  for (const Pipeline& pipeline : failure.test.pipelines)
+    for (const ShaderStage& stage : stages_of(pipeline))
+      if (auto wrong = first_wrong_in(runner, failure, subject, stage.shader)) return wrong;
+  return std::nullopt;
 }
 
 WrongInstruction explain_instruction(const Case& test, uint32_t shader, size_t position) {

@@ -34,16 +34,16 @@ std::string first_sentence(const Finding& finding) {
 // Two instructions that give wrong results, and have no other form to compare them by.
 bool are_one_culprit(const Case& ours, const Finding& finding, const Case& theirs,
                      const Finding& known) {
-  const auto setting = [](const Case& test, const Finding& of) {
-    return TraitReader(test, of.first_wrong->shader).of_setting(of.first_wrong->position);
+  const auto state = [](const Case& test, const Finding& of) {
+    return TraitReader(test, of.first_wrong->shader).of_state(of.first_wrong->position);
   };
   const Trigger a = *culprit_of(ours, finding);
   const Trigger b = *culprit_of(theirs, known);
-  const Traits shared = setting(ours, finding);
-  if (shared != setting(theirs, known)) return false;
-  if (a.opcode != b.opcode) return !shared.empty() && are_siblings(a.opcode, b.opcode);
-  return !shared.empty() || has_all_of(a.conditions, b.conditions) ||
-         has_all_of(b.conditions, a.conditions);
+  const Traits needed = state(ours, finding);
+  if (needed != state(theirs, known)) return false;
+  if (!needed.empty()) return are_siblings(a.opcode, b.opcode);
+  return a.opcode == b.opcode &&
+         (has_all_of(a.conditions, b.conditions) || has_all_of(b.conditions, a.conditions));
 }
 
 bool are_untriggered_twins(const Failure& reduced, const Finding& finding, const Finding& known,

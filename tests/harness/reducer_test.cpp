@@ -124,7 +124,8 @@ TEST(Reducer, ShrinksTheRouteAndThePassList) {
 
 TEST(Reducer, ShrinksACrashThatTheReferenceCannotRun) {
   FaultyRig rig("crash:OpReadClockKHR");
-  Case test = generate(3, 400, {.newest = Version::V1_3});
+  Case test = generate(
+      3, 400, {.features = Features::parse("-graphics,-pixels,-images"), .newest = Version::V1_3});
   Editor editor(test.shaders[0].module);
   editor.insert_before(editor.outline().functions().back().blocks[0].last, [](Code& code) {
     Assembler& assembler = code.assembler();

@@ -29,16 +29,17 @@ TEST(Steering, EveryRewriteKeepsTheMeaning) {
   Runner runner(catalog);
   std::set<std::string> unused;
   for (const Rewrite& rewrite : all_rewrites()) unused.insert(rewrite.name);
-  for (uint64_t seed = 0; seed < 25; ++seed) {
+  for (uint64_t seed = 0; seed < 40; ++seed) {
     const Case test = generate(seed, 700);
     const Outcome reference = interpret(test);
+    const auto shader = static_cast<uint32_t>(seed % test.shaders.size());
     for (const Rewrite& rewrite : all_rewrites()) {
       std::set<Id> hidden;
       const std::set<std::string> shunned =
           seed % 2 == 0 ? std::set<std::string>()
                         : std::set<std::string>{"OpISub", "OpNot", "OpLogicalNot", "OpBitwiseXor"};
-      Rewriter rewriter(test, 0, hidden, shunned);
-      for (size_t i = 0; i < test.shaders[0].module.instructions.size(); ++i)
+      Rewriter rewriter(test, shader, hidden, shunned);
+      for (size_t i = 0; i < test.shaders[shader].module.instructions.size(); ++i)
         if (suits(rewrite, rewriter.outline(), i) && rewrite.condition(rewriter, i)) {
           rewrite.apply(rewriter, i);
           unused.erase(rewrite.name);

@@ -13,7 +13,7 @@ std::string faulty_command(const std::string& faults) {
 
 Case case_with(const std::string& opcode, uint32_t size) {
   for (uint64_t seed = 0;; ++seed) {
-    Case test = generate(seed, size);
+    Case test = generate(seed, size, {.features = Features::parse("-graphics,-pixels,-images")});
     Case changed = test;
     changed.shaders[0].module = with_faults(test.shaders[0].module, {opcode});
     if (judge_translation(changed, interpret(test)).verdict == Verdict::WrongResult) return test;

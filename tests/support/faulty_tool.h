@@ -23,7 +23,7 @@ struct FaultyRig {
   Route route;
 };
 
-// A generated case whose outputs depend on the opcode.
+// A generated compute case without images, whose outputs depend on the opcode.
 Case case_with(const std::string& opcode, uint32_t size = 300);
 
 // A file of corpus/known-bugs, with the inputs and passes of its header.
