@@ -39,7 +39,7 @@ bool suits(const FormatInfo& format, const Features& features, ImageUse use) {
     case ImageUse::StorageTexels:
       return is_basic(format) || (is_desktop && is_named && format.fields[0].bits == 32);
     case ImageUse::UniformTexels:
-      return is_named && !(is_normalized(format) && format.fields[0].bits == 16) &&
+      return is_named && (!is_normalized(format) || format.fields[0].bits != 16) &&
              (is_vulkan || (is_plain(format) && format.numeric != Numeric::SNorm));
     default:
       return !format.is_depth && format.bytes != 12 && (is_vulkan || format.fields[0].offset == 0);

@@ -3,6 +3,7 @@
 #include <gmock/gmock.h>
 
 #include "spirv/images/lod.h"
+#include "tests/support/intervals.h"
 
 namespace spvhunt {
 namespace {
@@ -34,10 +35,6 @@ Lookup toward(double s, double t, double r = 0) { return {{exactly(s), exactly(t
 
 Texel texel_of(double r, double g, double b, double a) {
   return {exactly(r), exactly(g), exactly(b), exactly(a)};
-}
-
-MATCHER_P2(Around, value, margin, "") {
-  return arg.low <= value && value <= arg.high && arg.high - arg.low <= 2 * margin;
 }
 
 Scene cube_scene() {
@@ -74,22 +71,22 @@ TEST(Sampling, LinearIsAsWideAsTheFractionBitsAllow) {
   Scene scene;
   scene.sampler.magnify = Filter::Linear;
   // u is 2.75: a quarter of the way from texel 2 to texel 3.
-  EXPECT_THAT(scene.at(toward(2.75 / 8, 0.5))[0], Around(2.25, 0.04));
+  EXPECT_THAT(scene.at(toward(2.75 / 8, 0.5))[0], around(2.25, 0.04));
   scene.fraction_bits = 4;
-  EXPECT_THAT(scene.at(toward(2.75 / 8, 0.5))[0], Around(2.31, 0.1));
+  EXPECT_THAT(scene.at(toward(2.75 / 8, 0.5))[0], around(2.31, 0.1));
   // Repeating, the left edge lies between the last texel and the first.
-  EXPECT_THAT(scene.at(toward(0, 0.5))[0], Around(3.5, 0.6));
+  EXPECT_THAT(scene.at(toward(0, 0.5))[0], around(3.5, 0.6));
 }
 
 TEST(Sampling, TheLodPicksTheFilterAndTheLevels) {
   Scene scene;
   scene.sampler = {
       .magnify = Filter::Linear, .mip = Filter::Linear, .lod_bias = -1, .max_lod = 1.5};
-  EXPECT_THAT(scene.at(toward(2.75 / 8, 0.3), 1)[0], Around(2.25, 0.04));
+  EXPECT_THAT(scene.at(toward(2.75 / 8, 0.3), 1)[0], around(2.25, 0.04));
   const Texel between = scene.at(toward(2.75 / 8, 0.3), 1.25);
-  EXPECT_THAT(between[0], Around(1.75, 0.1));
-  EXPECT_THAT(between[3], Around(0.25, 0.1));
-  EXPECT_THAT(scene.at(toward(0.3, 0.3), 9)[3], Around(1.5, 0.1));
+  EXPECT_THAT(between[0], around(1.75, 0.1));
+  EXPECT_THAT(between[3], around(0.25, 0.1));
+  EXPECT_THAT(scene.at(toward(0.3, 0.3), 9)[3], around(1.5, 0.1));
 }
 
 TEST(Sampling, GradientsGiveTheLodWithinTheAllowedApproximations) {

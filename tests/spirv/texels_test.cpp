@@ -2,10 +2,10 @@
 
 #include <gmock/gmock.h>
 
-#include <random>
-
+#include "generators/core/choices.h"
 #include "spirv/images/views.h"
 #include "spirv/support/errors.h"
+#include "tests/support/intervals.h"
 
 namespace spvhunt {
 namespace {
@@ -32,10 +32,6 @@ ExpectedBuffer encoded(Format format, const Texel& texel) {
 
 bool admits(const ExpectedBuffer& expected, const Bytes& actual) {
   return compare({expected}, std::span(&actual, 1)).empty();
-}
-
-MATCHER_P2(Around, value, margin, "") {
-  return arg.low <= value && value <= arg.high && arg.high - arg.low <= 2 * margin;
 }
 
 TEST(Formats, TexelsLieByLevelLayerRowAndSample) {
@@ -65,14 +61,14 @@ TEST(Texels, IntegersKeepTheirSignAndMissingComponentsAreFilledIn) {
 
 TEST(Texels, NormalizedComponentsAreKnownToAQuarterStep) {
   const Texel bgra = decoded(formats::bgra8_unorm, {51, 0, 255, 102});
-  EXPECT_THAT(bgra[0], Around(1.0, 0.001));
+  EXPECT_THAT(bgra[0], around(1.0, 0.001));
   EXPECT_EQ(bgra[1], Interval::exactly(0));
-  EXPECT_THAT(bgra[2], Around(0.2, 0.001));
-  EXPECT_THAT(bgra[3], Around(0.4, 0.001));
-  EXPECT_THAT(decoded(formats::rgba8_snorm, {0x80, 0, 0, 0})[0], Around(-1.0, 0.002));
+  EXPECT_THAT(bgra[2], around(0.2, 0.001));
+  EXPECT_THAT(bgra[3], around(0.4, 0.001));
+  EXPECT_THAT(decoded(formats::rgba8_snorm, {0x80, 0, 0, 0})[0], around(-1.0, 0.002));
   const Texel srgb = decoded(formats::rgba8_srgb, {188, 0, 0, 51});
-  EXPECT_THAT(srgb[0], Around(0.5029, 0.004));
-  EXPECT_THAT(srgb[3], Around(0.2, 0.001));
+  EXPECT_THAT(srgb[0], around(0.5029, 0.004));
+  EXPECT_THAT(srgb[3], around(0.2, 0.001));
 }
 
 TEST(Texels, SmallFloatsAreExactUnlessDenormalOrNoNumber) {
@@ -120,12 +116,12 @@ TEST(Texels, AHalfRoundsEitherWayAndAnIntegerThatDoesNotFitIsOpen) {
 }
 
 TEST(Texels, WritingWhatWasReadAdmitsTheSameBytes) {
-  std::mt19937 random(1);
+  Choices choices(1);
   for (const FormatInfo& format : all_formats())
     for (int round = 0; round < 40; ++round) {
       Bytes bytes(format.bytes);
       // The most negative code is never written.
-      for (uint8_t& byte : bytes) byte = static_cast<uint8_t>(random() % 255 + 129);
+      for (uint8_t& byte : bytes) byte = static_cast<uint8_t>(choices.below(255) + 129);
       EXPECT_TRUE(admits(encoded(format.format, decoded(format.format, bytes)), bytes))
           << format.name;
     }
