@@ -36,11 +36,15 @@ Reason beyond_glsl(const Instruction& each, const Case& test) {
   return std::nullopt;
 }
 
-Reason images_beyond_glsl(const Module& module) {
-  if (std::ranges::count(module.instructions, Op::OpTypeImage, &Instruction::op) == 0)
-    return std::nullopt;
-  const Outline outline(module);
-  const TypeTable types(module);
+Reason trinaries_beyond_glsl(const Outline& outline, const TypeTable& types) {
+  for (const Instruction& each : outline.module().instructions)
+    if (each.op == Op::OpExtInst && outline.set_of(each) == "SPV_AMD_shader_trinary_minmax" &&
+        !contains(std::array{16U, 32U}, types[each.type]->width))
+      return "GLSL's min3, mid3 and max3 take 16 or 32 bits";
+  return std::nullopt;
+}
+
+Reason images_beyond_glsl(const Outline& outline, const TypeTable& types) {
   // By combined variable: whether its lookups compare.
   std::map<const Instruction*, bool> compares;
   for (const ImageAccess& access : image_accesses(outline, types)) {
@@ -88,7 +92,10 @@ Reason beyond_glsl(const Case& test) {
     if (!float_controls_of(module).empty()) return "GLSL has no float controls";
     for (const Instruction& each : module.instructions)
       if (auto reason = beyond_glsl(each, test)) return reason;
-    if (auto reason = images_beyond_glsl(module)) return reason;
+    const Outline outline(module);
+    const TypeTable types(module);
+    if (auto reason = trinaries_beyond_glsl(outline, types)) return reason;
+    if (auto reason = images_beyond_glsl(outline, types)) return reason;
   }
   for (const Pipeline& pipeline : test.pipelines)
     if (has_misplaced_tessellation_mode(test, pipeline))

@@ -174,7 +174,7 @@ TEST(LoweringAsATool, AVersionThatPutsTheZeroLastIsCaughtAndReduced) {
   const TemporaryFolder folder;
   const auto fuzz = [&](const std::string& name, const std::string& flags) {
     return spvhunt_cli({"fuzz", "--tool", tool(flags), "--route", "mine+ref", "--features",
-                        "+images", "--size", "150", "--count", "40", "--seed", "1", "--jobs", "1",
+                        "+images,-graphics", "--size", "150", "--count", "40", "--seed", "1", "--jobs", "1",
                         "--out", folder.path() / name, "--json"});
   };
   const Ran right = fuzz("right", "");
