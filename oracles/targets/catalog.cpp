@@ -62,6 +62,22 @@ Environment layer_variables(const TargetOptions& options) {
   return {};
 }
 
+// Null unless the targets hold just one GPU.
+std::shared_ptr<std::atomic<bool>> retirement_of_only_gpu(const std::deque<Target>& targets) {
+  std::set<std::shared_ptr<std::atomic<bool>>> gpus;
+  for (const Target& target : targets)
+    if (target.device.is_hardware) gpus.insert(target.retired);
+  return gpus.size() == 1 ? *gpus.begin() : nullptr;
+}
+
+// Where each API sees one GPU it is the same, and what loses it to one loses it to the other.
+void share_retirement(std::deque<Target>& found, const std::deque<Target>& of_other_api) {
+  const auto retired = retirement_of_only_gpu(of_other_api);
+  if (retired == nullptr || retirement_of_only_gpu(found) == nullptr) return;
+  for (Target& target : found)
+    if (target.device.is_hardware) target.retired = retired;
+}
+
 }  // namespace
 
 std::string kind_of(const Target& target) {
@@ -119,6 +135,9 @@ void Catalog::discover(Role role) {
     target.is_newest = kept.empty() || kept.back().name != target.name;
     kept.push_back(std::move(target));
   }
+  if (const auto other = found_.find(role == Role::OpenGl ? Role::Driver : Role::OpenGl);
+      other != found_.end())
+    share_retirement(kept, other->second);
 }
 
 std::vector<const Target*> Catalog::with_role(Role role) {

@@ -4,7 +4,10 @@
 
 #include "harness/campaign/campaign.h"
 #include "oracles/targets/support.h"
+#include "oracles/tools/tools.h"
+#include "reports/reproducers/gl_program.h"
 #include "spirv/images/views.h"
+#include "spirv/module/binary.h"
 #include "spirv/support/errors.h"
 #include "tests/support/cli.h"
 #include "tests/support/faulty_tool.h"
@@ -147,6 +150,39 @@ TEST_F(Gl, AWrongResultOrARefusalOfRightTextBlamesTheDriver) {
   seen = run("cross+gl@22", wide_shift());
   EXPECT_EQ(seen.verdict, Verdict::Rejected);
   EXPECT_EQ(seen.blame, &driver);
+}
+
+TEST_F(Gl, AGpuGetsOnlyTextThatTheReferenceHasRun) {
+  Target gpu = catalog_.find("gles");
+  gpu.device.is_hardware = true;
+  const Route route({&catalog_.find("cross@1.3"), &gpu});
+  const Case wrong = known_bug("cross_loop_exit_phi", runner_.toolbox());
+  EXPECT_EQ(runner_.run(route, wrong, interpret(wrong)).blame, route.stages[0]);
+  EXPECT_EQ(runner_.toolbox().take_history(gpu).size(), 0);
+  for (const char* name : {"storage", "recreation"}) {
+    const Case test = worked_case(name).test;
+    const Judgement seen = runner_.run(route, test, interpret(test));
+    EXPECT_EQ(seen.verdict, Verdict::Pass) << name << ": " << seen.message;
+  }
+}
+
+// The stock spirv-cross and the system's own EGL are Debian's.
+TEST_F(Gl, AReproducerPlaysTheCaseAndTakesTheStockCommandsText) {
+  WorkedCase worked = worked_case("sampling");
+  const GlEvidence evidence = gather_gl_evidence(runner_.toolbox(), catalog_.find("cross"),
+                                                 catalog_.find("gles@22"), worked.test);
+  const TemporaryFolder folder;
+  const auto in_folder = [&](const std::string& command) {
+    return shell("cd " + shell_quoted(folder.path().string()) + " && " + command);
+  };
+  write_file(folder.path() / "a.cpp", gl_reproducer_program("", evidence, worked.test, worked.outcome()));
+  write_file(folder.path() / "a.spv", to_bytes(write_module(evidence.bound_modules.at(0))));
+  Ran ran = in_folder("c++ -std=c++20 a.cpp -lepoxy && ./a.out && spirv-cross a.spv --output a.comp " +
+                      gl_cross_flags(evidence.driver.dialect) + " && ./a.out a.comp");
+  EXPECT_EQ(ran.status, 0) << ran.out << ran.err;
+  ran = in_folder("sed -i s/255.0/510.0/ a.comp && ./a.out a.comp");
+  EXPECT_EQ(ran.status, 1);
+  EXPECT_THAT(ran.out, HasSubstr("word 1: expected 53 (0x00000035), actual 106"));
 }
 
 TEST_F(Gl, WhatTheDialectCannotSayIsSkipped) {

@@ -40,8 +40,7 @@ inline std::vector<EGLDeviceEXT> list_devices() {
   return devices;
 }
 
-// Makes one current for good. False when the device offers no OpenGL 4.5, or no OpenGL ES 3.1. A
-// driver gives the newest version that is compatible with those.
+// Makes one current for good. False when the device offers no OpenGL 4.5, or no OpenGL ES 3.1.
 inline bool open_context(uint32_t device, bool is_es) {
   const std::vector<EGLDeviceEXT> devices = list_devices();
   if (device >= devices.size()) return false;
@@ -51,18 +50,15 @@ inline bool open_context(uint32_t device, bool is_es) {
       eglBindAPI(is_es ? EGL_OPENGL_ES_API : EGL_OPENGL_API) == EGL_FALSE)
     return false;
   // With either of the first two, a reset of the GPU shows as an error and not as wrong results.
-  for (const EGLint strategy : {EGL_CONTEXT_OPENGL_RESET_NOTIFICATION_STRATEGY,
-                                EGL_CONTEXT_OPENGL_RESET_NOTIFICATION_STRATEGY_EXT, EGL_NONE}) {
-    const EGLint attributes[] = {EGL_CONTEXT_MAJOR_VERSION,
-                                 is_es ? 3 : 4,
-                                 EGL_CONTEXT_MINOR_VERSION,
-                                 is_es ? 1 : 5,
-                                 strategy,
-                                 EGL_LOSE_CONTEXT_ON_RESET,
-                                 EGL_NONE};
-    if (EGLContext made = eglCreateContext(display, EGL_NO_CONFIG_KHR, EGL_NO_CONTEXT, attributes))
-      return eglMakeCurrent(display, EGL_NO_SURFACE, EGL_NO_SURFACE, made) == EGL_TRUE;
-  }
+  constexpr EGLint strategies[] = {EGL_CONTEXT_OPENGL_RESET_NOTIFICATION_STRATEGY,
+                                   EGL_CONTEXT_OPENGL_RESET_NOTIFICATION_STRATEGY_EXT, EGL_NONE};
+  for (const EGLint minor : {is_es ? 2 : 6, is_es ? 1 : 5})
+    for (const EGLint strategy : strategies) {
+      const EGLint attributes[] = {EGL_CONTEXT_MAJOR_VERSION, is_es ? 3 : 4, EGL_CONTEXT_MINOR_VERSION, minor,
+                                   strategy, EGL_LOSE_CONTEXT_ON_RESET, EGL_NONE};
+      if (EGLContext made = eglCreateContext(display, EGL_NO_CONFIG_KHR, EGL_NO_CONTEXT, attributes))
+        return eglMakeCurrent(display, EGL_NO_SURFACE, EGL_NO_SURFACE, made) == EGL_TRUE;
+    }
   return false;
 }
 
