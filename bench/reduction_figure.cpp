@@ -13,6 +13,7 @@
 #include "harness/steering/steer.h"
 #include "harness/triage/diagnosis.h"
 #include "harness/triage/symptom.h"
+#include "oracles/tools/assembly.h"
 #include "oracles/tools/tools.h"
 #include "spirv/module/binary.h"
 
@@ -28,9 +29,11 @@ struct Row {
   double seconds = 0;
   uint64_t tests = 0;
   std::string title;
-  size_t peer_instructions = 0;
+  Case peer_result;
   double peer_seconds = 0;
   bool peer_finished = false;
+
+  size_t peer_instructions() const { return count_instructions(peer_result); }
 };
 
 // Steering round each bug in turn makes the failures differ in their causes.
@@ -42,7 +45,8 @@ std::vector<Row> collect_and_reduce(Runner& runner, const Route& route, size_t w
     const Case generated = campaign_case(seed, {route}, {});
     const Case test = steer(generated, known).value_or(generated);
     const Judgement seen = try_variant(runner, route, test);
-    if (!seen.failed() || seen.verdict == Verdict::Hang ||
+    // spirv-reduce takes one module.
+    if (!seen.failed() || seen.verdict == Verdict::Hang || test.shaders.size() != 1 ||
         count_instructions(test) < least_instructions)
       continue;
     Row& row = rows.emplace_back(Row{{route, test, seen}});
@@ -83,7 +87,7 @@ void run_peer(Runner& runner, Row& row, const std::string& program, const std::s
   std::future<int> peer =
       std::async(std::launch::async, [&] { return std::system(command.c_str()); });
   Case candidate = row.original.test;
-  row.peer_instructions = count_instructions(candidate);
+  row.peer_result = candidate;
   while (peer.wait_for(Seconds(0)) != std::future_status::ready) {
     pollfd wanted{.fd = questions.get(), .events = POLLIN};
     if (poll(&wanted, 1, 20) <= 0) continue;
@@ -100,8 +104,8 @@ void run_peer(Runner& runner, Row& row, const std::string& program, const std::s
                                  : Judgement();
       fails = seen.failed() && signature_of(seen) == signature_of(row.original.judgement);
     }
-    if (fails)
-      row.peer_instructions = std::min(row.peer_instructions, count_instructions(candidate));
+    if (fails && count_instructions(candidate) < row.peer_instructions())
+      row.peer_result = candidate;
     checked(write(answers.get(), fails ? "0\n" : "1\n", 2), "write");
   }
   row.peer_seconds = Seconds(Clock::now() - start).count();
@@ -135,7 +139,7 @@ void summarise(const std::string& name, const std::vector<Row>& rows) {
       median(rows, [](const Row& row) { return row.peer_seconds / row.seconds; }),
       std::ranges::count(rows, true, &Row::peer_finished),
       std::ranges::count_if(rows, [](const Row& row) {
-        return row.peer_instructions < count_instructions(row.reduced);
+        return row.peer_instructions() < count_instructions(row.reduced);
       }));
 }
 
@@ -164,9 +168,12 @@ void reduction_figure(Catalog& catalog, const FigureArguments& arguments) {
     fmt::print(
         "{:5} to {:3} ({:3}) in {:5.2f} s, {:4} tests; spirv-reduce {:4} in {:5.1f} s{}  {}\n",
         count_instructions(row.original.test), count_instructions(row.reduced),
-        count_inside_functions(row.reduced), row.seconds, row.tests, row.peer_instructions,
+        count_inside_functions(row.reduced), row.seconds, row.tests, row.peer_instructions(),
         row.peer_seconds, row.peer_finished ? " " : "+", row.title.substr(0, 70));
-    (row.original.judgement.blame->role == Role::Driver ? drivers : tools).push_back(row);
+    if (row.peer_instructions() < count_instructions(row.reduced))
+      fmt::print("ours:\n{}spirv-reduce's:\n{}", disassemble(row.reduced.shaders[0].module),
+                 disassemble(row.peer_result.shaders[0].module));
+    (row.original.judgement.blame->is_driver() ? drivers : tools).push_back(row);
   }
   summarise("drivers", drivers);
   summarise("tools", tools);

@@ -55,8 +55,13 @@ Numbering::Numbering(const Case& test, uint32_t shader) {
     const Draw& draw = std::get<Draw>(step);
     const DrawCommand& command = draw.commands[0];
     builtin_ = spv::BuiltIn::VertexIndex;
-    if (draw.commands.size() == 1 && command.instances == 1 && !draw.indices)
-      extent_ = {command.first + command.count, 1, 1};
+    int64_t end = draw.indices ? 0 : command.first + command.count;
+    for (size_t i = command.first; draw.indices && i < command.first + command.count; ++i)
+      end = std::max(end,
+                     static_cast<int64_t>(load_bits(test.buffers[*draw.indices].bytes, i * 4, 32)) +
+                         command.vertex_offset + 1);
+    if (draw.commands.size() == 1 && end <= max_invocations)
+      extent_ = {static_cast<uint32_t>(end), command.first_instance + command.instances, 1};
   }
 }
 
@@ -77,7 +82,9 @@ Code::Index Numbering::own_word(Code& code, uint32_t first) const {
                                                             : assembler.vector(u32, 3);
   for (uint32_t axis = 0, scale = per_group_; axis < 3; scale *= extent_[axis++]) {
     if (extent_[axis] == 1) continue;
-    const Pointer whole = assembler.builtin(builtin_, type);
+    const bool counts_instances = builtin_ == spv::BuiltIn::VertexIndex && axis == 1;
+    const Pointer whole =
+        assembler.builtin(counts_instances ? spv::BuiltIn::InstanceIndex : builtin_, type);
     add(code.load(type->is_vector() ? code.access(whole, {axis}) : whole), scale);
   }
   if (subgroup_size_ != 0) {

@@ -77,6 +77,8 @@ Term divide_by_signed(Term a, Term b) {
   return guess + as_number(!((a - guess * b) < b), a);
 }
 
+Term signed_remainder(Term a, Term b) { return a - a.apply(Op::OpSDiv, b) * b; }
+
 Term high_product(Term a, Term b) {
   const uint32_t half = a.width() / 2;
   const uint64_t low = low_bits(half);
@@ -132,8 +134,13 @@ constexpr Form forms[] = {
     FORM(Op::OpSDiv, ((a.apply(GLSLstd450SAbs) / b.apply(GLSLstd450SAbs)) ^ sign_mask(a ^ b)) -
                          sign_mask(a ^ b)),
     FORM(Op::OpUMod, a - a / b * b),
-    FORM(Op::OpSRem, a.apply(Op::OpUMod, b)),
-    FORM(Op::OpSMod, a.apply(Op::OpUMod, b)),
+    // With maintenance8 these two take negative operands.
+    FORM(Op::OpSRem, signed_remainder(a, b)),
+    FORM(Op::OpSMod,
+         [&] {
+           const Term rest = signed_remainder(a, b);
+           return rest + choose(rest < 1, rest, sign_mask(rest ^ b) & b);
+         }()),
     FORM(Op::OpIAddCarry, pair(a + b, as_number(~a < b, a))),
     FORM(Op::OpISubBorrow, pair(a - b, as_number(a < b, a))),
     FORM(Op::OpUMulExtended, pair(a* b, high_product(a, b))),

@@ -111,7 +111,10 @@ std::optional<Trigger> culprit_of(const Case& reduced, const Finding& finding) {
   // In a branch or a loop, the way there may be at fault.
   const FunctionRange* function = reader.outline().function_at(wrong->position);
   if (function == nullptr || function->blocks.size() != 1) return std::nullopt;
-  return omission_at(reader, wrong->position);
+  std::optional<Trigger> culprit = omission_at(reader, wrong->position);
+  // So may anything in the stages before an input.
+  const bool is_input = culprit && contains(culprit->conditions, "in Input");
+  return is_input && reader.of_state(wrong->position).empty() ? std::nullopt : culprit;
 }
 
 std::optional<Failure> confirm(Runner& runner, Failure failure) {
@@ -235,6 +238,8 @@ Finding describe(Runner& runner, const Failure& failure, bool is_reduced,
         (learned->shader != finding.first_wrong->shader ||
          learned->position != finding.first_wrong->position))
       learned.reset();
+    if (learned && finding.first_wrong && learned->shader < finding.first_wrong->shader)
+      finding.first_wrong.reset();
     if (learned) finding.triggers.push_back(learned->trigger);
     if (seen.verdict == Verdict::WrongResult && !finding.first_wrong)
       finding.first_wrong =

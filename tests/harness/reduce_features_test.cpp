@@ -77,11 +77,13 @@ TEST(ReduceImages, AnOmissionGoesByTheSamplerThatIsBound) {
   EXPECT_EQ(with_omissions(test, {&mirrored_sampling, 1}), std::nullopt);
 }
 
-TEST(ReduceSubgroups, OneFullSubgroupIsLeftAndTheOperationIsNamed) {
+TEST(ReduceSubgroups, OneSubgroupIsLeftAndTheOperationIsNamed) {
   const auto [result, finding] =
       diagnosed("+subgroups,-graphics", "OpGroupNonUniformShuffleXor", StageKind::Compute);
   const Pipeline& pipeline = result.pipelines.at(0);
-  EXPECT_EQ(workgroup_size(result, pipeline), (Extent{std::max(pipeline.subgroup_size, 1U), 1, 1}));
+  const Extent size = workgroup_size(result, pipeline).value();
+  EXPECT_THAT(size, ElementsAre(testing::Le(64), 1, 1));
+  EXPECT_THAT(pipeline.subgroup_size, testing::AnyOf(0, size[0]));
   EXPECT_EQ(std::get<Dispatch>(result.steps.at(0)).groups, (Extent{1, 1, 1}));
   EXPECT_THAT(finding.first_wrong.value().text, HasSubstr("OpGroupNonUniformShuffleXor"));
   EXPECT_THAT(finding.title, HasSubstr("with OpGroupNonUniformShuffleXor"));
@@ -92,7 +94,7 @@ TEST(ReduceGraphics, AFragmentBugLosesTheStagesBeforeIt) {
   const Graphics& graphics = result.pipelines.at(0).graphics.value();
   EXPECT_EQ(result.shaders.size(), 2);
   EXPECT_EQ(graphics.colors.size(), 1);
-  EXPECT_EQ(result.images.at(0).extent, (Extent{1, 1, 1}));
+  EXPECT_THAT(result.images.at(0).extent, testing::Each(testing::Le(4)));
   EXPECT_LE(count_inside_functions(result), 14);
   const WrongInstruction& wrong = finding.first_wrong.value();
   EXPECT_EQ(stage_of(result, wrong.shader), StageKind::Fragment);

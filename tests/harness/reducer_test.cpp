@@ -131,7 +131,7 @@ TEST(Reducer, ShrinksACrashThatTheReferenceCannotRun) {
     Assembler& assembler = code.assembler();
     assembler.require("SPV_KHR_shader_clock");
     (void)code.emit(Op::OpReadClockKHR, assembler.vector(assembler.u32(), 2), {assembler.u32(3)});
-    code.emit(Op::OpControlBarrier, {assembler.u32(3), assembler.u32(3), assembler.u32(0)});
+    (void)code.load(assembler.builtin(spv::BuiltIn::DeviceIndex, assembler.u32()));
   });
   Module module = std::move(editor).finish();
   test.shaders[0].module = std::move(module);
