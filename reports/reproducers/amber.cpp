@@ -138,13 +138,13 @@ std::optional<Fields> float_buffer_fields(const Case& test, const Outcome& refer
                                           size_t index) {
   const Bytes& initial = test.buffers[index].bytes;
   const ExpectedBuffer& expected = reference.buffers[index];
-  FieldList data;
+  std::string data = " ";
   FieldList expectations;
   for (uint32_t at = 0; at < initial.size(); at += 4) {
     if (at + 4 > initial.size()) return std::nullopt;
     const double start = decode_float(load_bits(initial, at, 32), 32);
     if (!std::isfinite(start)) return std::nullopt;
-    data.emplace_back(fmt::format(" {:.9e}", start));
+    data += fmt::format("{} {:.9e}", at != 0 && at % 16 == 0 ? "\n " : "", start);
     FloatRange range;
     if (const std::optional<uint32_t> bits = expected.word_at(at / 4))
       range = {32, decode_float(*bits, 32), decode_float(*bits, 32)};
