@@ -1,6 +1,7 @@
 #include "oracles/vulkan/executor.h"
 
 #include "oracles/vulkan/instance.h"
+#include "oracles/vulkan/layer_bugs.h"
 #include "oracles/vulkan/lowering.h"
 #include "oracles/vulkan/replay/player.h"
 #include "oracles/worker/crash_handler.h"
@@ -112,8 +113,13 @@ Reply VulkanExecutor::run(const Execute& job) {
     if (error.result == VK_ERROR_DEVICE_LOST) return Crashed{"dispatch", 0, error.what()};
     reply = Refused{.message = error.what()};
   }
-  if (const std::string complaints = session_->instance.take_complaints(); !complaints.empty())
-    return Fault{"the validation layer objects: " + complaints};
+  std::string objections;
+  for (const std::string& complaint : session_->instance.take_complaints())
+    if (is_about_specialized_copy(complaint))
+      reply = Unsupported{"the validation layer breaks the module as it specializes it"};
+    else
+      objections += complaint + "\n";
+  if (!objections.empty()) return Fault{"the validation layer objects: " + objections};
   return reply;
 }
 

@@ -1,7 +1,5 @@
 #include "oracles/vulkan/instance.h"
 
-#include <fmt/core.h>
-
 namespace spvhunt {
 namespace {
 
@@ -9,7 +7,7 @@ VKAPI_ATTR VkBool32 VKAPI_CALL note_complaint(VkDebugUtilsMessageSeverityFlagBit
                                               VkDebugUtilsMessageTypeFlagsEXT /*type*/,
                                               const VkDebugUtilsMessengerCallbackDataEXT* data,
                                               void* complaints) {
-  *static_cast<std::string*>(complaints) += fmt::format("{}\n", data->pMessage);
+  static_cast<std::vector<std::string>*>(complaints)->emplace_back(data->pMessage);
   return VK_FALSE;
 }
 

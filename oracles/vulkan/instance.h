@@ -21,12 +21,12 @@ class Instance {
   // The layer is on, and would object to extensions that are newer than itself.
   bool has_old_layer() const { return has_old_layer_; }
   // What the validation layer has reported since the last call.
-  std::string take_complaints() { return std::exchange(complaints_, {}); }
+  std::vector<std::string> take_complaints() { return std::exchange(complaints_, {}); }
 
  private:
   VkInstance handle_ = VK_NULL_HANDLE;
   bool has_old_layer_ = false;
-  std::string complaints_;
+  std::vector<std::string> complaints_;
 };
 
 // Nothing for a device older than Vulkan 1.1.

@@ -2,6 +2,7 @@
 
 #include "oracles/routes/legality.h"
 #include "oracles/targets/support.h"
+#include "oracles/vulkan/layer_bugs.h"
 #include "spirv/images/views.h"
 #include "tests/support/shaders.h"
 #include "tests/support/worked_cases.h"
@@ -118,6 +119,16 @@ TEST_F(Vulkan, WhatTheDeviceLacksIsSkippedWithItsReason) {
                 void main() { corners[gl_LocalInvocationIndex] = vec3(1); })"),
                                           {0}, 1)),
             "over the limit on maxComputeSharedMemorySize");
+}
+
+TEST(ValidationLayer, ItsOwnCrashIsNoFindingButADriversBeneathItIs) {
+  const StackFrame system{"libc.so.6"};
+  const StackFrame layer{"libVkLayer_khronos_validation.so"};
+  EXPECT_EQ(text_of(without_layer_failure(Crashed{.stack = {system, layer}})),
+            "the validation layer itself crashes");
+  for (const StackFrame& driver : {StackFrame{"libvulkan_lvp.so"}, StackFrame()})
+    EXPECT_EQ(text_of(without_layer_failure(Crashed{"dispatch", 6, "", {system, driver, layer}})),
+              "crash: dispatch");
 }
 
 TEST(DeviceNeeds, FollowFromOperandsWhereNoCapabilityShowsThem) {

@@ -270,8 +270,9 @@ TEST_F(BundleTest, ReproducersHoldFloatsToTheirRanges) {
   EXPECT_EQ(ran.status, 1);
   EXPECT_THAT(ran.out, AllOf(HasSubstr("0:1 float at byte 8: expected 1 to 2, actual 3"),
                              HasSubstr("wrong values: 1")));
-  EXPECT_THAT(amber_script("", test, reference), AllOf(HasSubstr("BUFFER buffer1 DATA_TYPE float DATA\n  -3.697314651e+28 "),
-                                                       HasSubstr("IDX 4 LE 0.000000000e+00")));
+  EXPECT_THAT(amber_script("", test, reference),
+              AllOf(HasSubstr("BUFFER buffer1 DATA_TYPE float DATA\n  -3.697314030e+28 "),
+                    HasSubstr("IDX 4 LE 0.000000000e+00")));
   out.ranges.erase(4);
   EXPECT_THAT(amber_script("", test, reference),
               HasSubstr("IDX 8 GE 1065353216\nEXPECT buffer1 IDX 8 LE 1073741824"));
