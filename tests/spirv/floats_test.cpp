@@ -319,9 +319,10 @@ bool may_cancel(uint32_t default_flags, std::optional<uint32_t> own_flags) {
                       0,
                       0,
                       {mode->operands[0], word(newer::fast_math_default), type, flags}}};
-  if (own_flags)
-    added.push_back(
-        {Op::OpDecorate, 0, 0, {difference, word(spv::Decoration::FPFastMathMode), *own_flags}});
+  for (const Instruction& each : all)
+    if (own_flags && (each.op == Op::OpFAdd || each.op == Op::OpFSub))
+      added.push_back(
+          {Op::OpDecorate, 0, 0, {each.result, word(spv::Decoration::FPFastMathMode), *own_flags}});
   module.instructions.insert(mode, added.begin(), added.end());
   test.shaders[0].module = std::move(module);
   return compare(interpret(test).buffers,
