@@ -10,6 +10,7 @@ namespace spvhunt {
 using FigureArguments = std::vector<std::string>;
 
 void validity_figure(Catalog& catalog, const FigureArguments& arguments);
+void breadth_figure(Catalog& catalog, const FigureArguments& arguments);
 void sensitivity_figure(Catalog& catalog, const FigureArguments& arguments);
 void overhead_figure(Catalog& catalog, const FigureArguments& arguments);
 void reduction_figure(Catalog& catalog, const FigureArguments& arguments);

@@ -1,6 +1,10 @@
 #include <fmt/core.h>
 
+#include <mutex>
+
 #include "bench/figures.h"
+#include "spirv/module/operands.h"
+#include "spirv/module/outline.h"
 #include "tests/support/planted_faults.h"
 
 namespace spvhunt {
@@ -29,6 +33,37 @@ void validity_figure(Catalog& catalog, const FigureArguments& arguments) {
   });
   fmt::print("{} cases under {}: {} not legal, {} not defined\n", count,
              catalog.find("val").full_name(), illegal.load(), not_defined.load());
+}
+
+// A declaration counts when something that ran names it, directly or through other declarations.
+void breadth_figure(Catalog& catalog, const FigureArguments& arguments) {
+  std::mutex mutex;
+  std::set<std::string> names;
+  const uint64_t count = std::stoull(arguments.at(0));
+  in_parallel(catalog, count, [&](Runner&, uint64_t i) {
+    const Case test = generate(first_seed + i);
+    const Outcome outcome = interpret(test);
+    std::set<std::string> own;
+    for (size_t shader = 0; shader < test.shaders.size(); ++shader) {
+      const Outline outline(test.shaders[shader].module);
+      const Instructions& all = outline.module().instructions;
+      std::vector<bool> used(outline.module().bound);
+      for (size_t at = all.size(); at-- > 0;) {
+        const Instruction& each = all[at];
+        const bool counts = at >= outline.code_start() ? outcome.traces[shader].executions[at] != 0
+                                                       : each.result != 0 && used[each.result];
+        if (!counts || outline.is_remark(each)) continue;
+        for_each_id(each, [&](Id id) { used[id] = true; });
+        own.insert(name_of(outline.opcode_of(each)));
+      }
+    }
+    const std::scoped_lock lock(mutex);
+    names.merge(own);
+  });
+  const auto core =
+      std::ranges::count_if(names, [](const std::string& name) { return name.starts_with("Op"); });
+  fmt::print("{} cases execute or use {} opcodes and {} GLSL.std.450 instructions\n", count, core,
+             std::ssize(names) - core);
 }
 
 // A change that makes the run undefined, such as to an index, is left out: it proves nothing.

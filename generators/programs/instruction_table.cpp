@@ -10,19 +10,18 @@
 namespace spvhunt {
 namespace {
 
-constexpr uint64_t seeds = 3000;
+constexpr uint64_t seeds = 6000;
 const std::string generated = "Generated and interpreted";
-const std::string beyond_one_invocation =
-    "Left out: for graphics stages, or for invocations that cooperate";
 const std::string interpreted = "Interpreted only";
 
 std::set<std::string> generated_names() {
   std::set<std::string> names;
   for (uint64_t seed = 0; seed < seeds; ++seed) {
-    const Case test = generate(seed, 500);
-    const Outline outline(test.shaders[0].module);
-    for (const Instruction& each : outline.module().instructions)
-      names.insert(name_of(outline.opcode_of(each)));
+    for (const Shader& shader : generate(seed, 500).shaders) {
+      const Outline outline(shader.module);
+      for (const Instruction& each : shader.module.instructions)
+        names.insert(name_of(outline.opcode_of(each)));
+    }
   }
   return names;
 }
@@ -51,14 +50,8 @@ std::string fate_of(const InstructionSpec& spec) {
                 "MicroTriangle"}))
     return "Left out: ray tracing";
   if (mentions({"Mesh", "PackedPrimitive"})) return "Left out: mesh stages";
-  if (spec.family == "Image" || mentions({"Image", "Sampler"}))
-    return "Left out: a case has no images";
-  if (spec.family == "Derivative" || spec.family == "Primitive" ||
-      mentions({"Kill", "Invocation", "Attachment", "Fragment"}))
-    return beyond_one_invocation;
-  if (contains(std::array<std::string_view, 4>{"Atomic", "Barrier", "Group", "Non-Uniform"},
-               spec.family))
-    return beyond_one_invocation;
+  if (mentions({"SparseSampleProj"})) return "Left out: reserved";
+  if (mentions({"Stream"})) return "Left out: for transform feedback";
   if (mentions({"OpDecorationGroup", "OpGroupDecorate", "OpGroupMemberDecorate"}))
     return "Left out: deprecated";
   if (mentions({"ToPtr", "PtrTo"}))
@@ -80,7 +73,7 @@ void print_table() {
     by_fate[seen.contains(name_of(opcode)) ? generated
             : has_row                      ? interpreted
             : opcode == GLSLstd450IMix     ? "Left out: deprecated"
-                                           : beyond_one_invocation]
+                                           : "Left out: not modelled"]
         .push_back(name_of(opcode));
   }
   fmt::print(

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "spirv/case/operand_rules.h"
 #include "spirv/case/reflection.h"
 #include "spirv/case/stage_rules.h"
 #include "spirv/images/views.h"
@@ -83,8 +84,10 @@ std::optional<std::string> reason_of(const std::optional<Illegality>& found) {
 
 std::optional<Illegality> find_illegality(const Case& test, Toolbox& toolbox, Limits limits) try {
   check_references(test);
-  for (const Shader& shader : test.shaders)
+  for (const Shader& shader : test.shaders) {
     if (auto found = find_invalidity(shader.module, test, toolbox, limits)) return found;
+    check_operand_rules(shader.module);
+  }
   for (const Pipeline& pipeline : test.pipelines) {
     for (const ShaderStage& stage : stages_of(pipeline))
       if (auto reason = why_unbound(test, pipeline, stage)) return Illegality{*reason};

@@ -84,9 +84,9 @@ std::optional<std::string> why_unsupported(const Target& target, const Case& tes
 bool declines_feature(const Target& target, std::string_view message) {
   // OpenGL lets a program fail to link for want of any resource.
   if (target.role == Role::OpenGl)
-    return has_any(message, {"Too many", "Too much", "exceeds MAX_", "limit exceeded",
-                             "too many instructions", "cannot locate suitable resource",
-                             "out of memory", "No extension available"});
+    return has_any(
+        message, {"Too many", "Too much", "exceeds MAX_", "limit exceeded", "too many instructions",
+                  "cannot locate suitable resource", "out of memory", "No extension available"});
   return target.role == Role::Cross &&
          has_any(message,
                  {"not supported", "does not support", "Unsupported", "unsupported",

@@ -2,6 +2,8 @@
 
 #include <gmock/gmock.h>
 
+#include "spirv/case/operand_rules.h"
+#include "spirv/support/errors.h"
 #include "tests/support/shaders.h"
 
 namespace spvhunt {
@@ -163,6 +165,14 @@ TEST(Atomics, AfterABarrierTheSumIsKnown) {
     %first = OpAccessChain %cell_at %cells %c0 %old = OpAtomicIAdd %u32 %first %c2 %c0 %x)" +
                                barrier + "%r = OpAtomicLoad %u32 %first %c2 %c0")),
             CheckedWords(4, 110));
+}
+
+TEST(Atomics, SemanticsThatMeanNothingAreNotLegal) {
+  const auto with = [](const std::string& semantics) {
+    return make_case(of_four("%r = OpAtomicLoad %u32 %x_at %c1 " + semantics)).shaders[0].module;
+  };
+  EXPECT_NO_THROW(check_operand_rules(with("%c0")));
+  EXPECT_THROW(check_operand_rules(with("%c1")), BadInput);
 }
 
 Case reaching(const std::string& access, DeviceFeatures features) {

@@ -1,0 +1,11 @@
+#pragma once
+
+#include "spirv/module/module.h"
+
+namespace spvhunt {
+
+// Throws BadInput for memory semantics or a cluster size that no execution allows. The validator
+// lets these through. The module must be valid.
+void check_operand_rules(const Module& module);
+
+}  // namespace spvhunt
