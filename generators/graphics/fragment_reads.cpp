@@ -164,8 +164,8 @@ Value read_input_attachment(StageWriter& w, Value steering) {
       w.assembler, input_attachment_slot,
       {.use = ImageUse::InputAttachment, .format = format, .multisampled = samples > 1});
   w.assembler.decorate(image, spv::Decoration::InputAttachmentIndex, {w.choices.below(3)});
-  const Value sample =
-      samples > 1 ? w.code.bitcast(w.u32, w.integers(Op::OpUMod, steering, samples)) : Value();
+  Value sample = samples > 1 ? w.integers(Op::OpUMod, steering, samples) : Value();
+  if (samples > 1 && w.choices.percent(80)) sample = w.code.bitcast(w.assembler.i32(), sample);
   const Value here = w.assembler.constant(w.assembler.vector(w.assembler.i32(), 2), 0);
   // A helper outside the attachment reads anything, which must not be converted to an integer.
   const Value texel = read_image(w.code, w.code.load(image), here, sample);

@@ -170,8 +170,10 @@ void write_fragment_stage(StageWriter& w) {
   if (demotes && knows_helpers(w))
     extras.push_back(
         as_word(w, w.code.emit(Op::OpIsHelperInvocationEXT, w.assembler.boolean(), {})));
-  std::vector<Color> colors(w.choices.between(1, w.plan.side == 16 ? 2 : 1),
-                            {formats::rgba32_float});
+  // Every device has four attachments and storage buffers in all, and the body reads one buffer.
+  const bool has_third = w.plan.storing_stage != w.kind && w.choices.percent(80);
+  const bool third_is_narrow = has_third && w.choices.coin();
+  std::vector<Color> colors(has_third && !third_is_narrow ? 2 : 1, {formats::rgba32_float});
   for (Color& color : colors)
     while (color.components.size() < 4)
       color.components.push_back(w.plan.has_derivatives && w.choices.coin()
@@ -186,7 +188,7 @@ void write_fragment_stage(StageWriter& w) {
     discard(w, w.uses(Feature::Demote, 60) ? Op::OpTerminateInvocation : Op::OpKill, word);
   colors.push_back({w.uses(Feature::Signed, 30) ? formats::rgba32_sint : formats::rgba32_uint,
                     {word, fold_varyings(w, inputs), fold_builtins(w, demotes), w.mix(extras)}});
-  if (w.choices.percent(40)) colors.push_back(narrow_color(w, word));
+  if (third_is_narrow) colors.push_back(narrow_color(w, word));
   write_colors(w, std::move(colors));
   write_depth_and_mask(w, word);
 }

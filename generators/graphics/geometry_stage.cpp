@@ -111,7 +111,10 @@ void write_geometry_stage(StageWriter& w) {
   // incomplete.
   Value count = w.number(modes.most_vertices);
   if (w.choices.coin()) count = w.code.apply(Op::OpISub, {count, w.some_bits(steering, 1)});
-  const Value cut = w.some_bits(steering, 3);
+  // With room for just one primitive, a second strip leaves nothing to draw.
+  const bool has_room = modes.most_vertices > modes.corners || modes.corners == 1;
+  const Value cut = w.choices.percent(has_room ? 80 : 10) ? w.some_bits(steering, 3)
+                                                          : w.number(modes.most_vertices);
   w.code.counted_loop(count, {}, [&](Value index, const Values& /*carried*/) {
     const Value position = w.floats(Op::OpFAdd, {input.corner, offset_of(w, index, invocation)});
     w.place(builtins, position, input.point_size);

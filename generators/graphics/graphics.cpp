@@ -10,14 +10,11 @@ namespace {
 // About what a stage's interface and declarations take.
 constexpr uint32_t stage_overhead = 200;
 
-// Insisting on a part of graphics insists on graphics.
 Features graphics_features(Choices& choices, const Profile& profile) {
   Features drawn = draw_features(choices, profile);
   for (uint32_t i = word(Feature::Tessellation); i <= word(Feature::StageStores); ++i)
-    if (const auto part = static_cast<Feature>(i); profile.features.insists_on(part)) {
+    if (const auto part = static_cast<Feature>(i); profile.features.insists_on(part))
       drawn.insist_on(part);
-      drawn.set(Feature::Graphics, profile.features.has(Feature::Graphics));
-    }
   // These need no images in the bodies.
   for (const Feature each : {Feature::Sampling, Feature::Multisample})
     drawn.set(each, profile.features.has(each));

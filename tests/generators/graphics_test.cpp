@@ -18,8 +18,8 @@ TEST(GraphicsCases, AreLegalDefinedAndMostlyChecked) {
   constexpr const char* lists[] = {
       "+graphics",      "+graphics",    "+tessellation", "+geometry", "+tessellation,+geometry",
       "none,+graphics", "+stage-stores"};
-  size_t changed = 0;
-  size_t open = 0;
+  int mostly_checked = 0;
+
   for (uint64_t seed = 0; seed < 140; ++seed) {
     const Case test = generate(seed, seed % 3 == 0 ? 1500 : 200,
                                {Features::parse(lists[seed % 7]), all_versions[seed / 7 % 7]});
@@ -32,14 +32,18 @@ TEST(GraphicsCases, AreLegalDefinedAndMostlyChecked) {
     const Outcome outcome = interpret(test);
     ASSERT_EQ(outcome.status, Status::Defined) << describe_stop(test, outcome);
     EXPECT_FALSE(outcome.stored_poison());
+    size_t changed = 0;
+    size_t open = 0;
     for (size_t i = 0; i < test.buffers.size(); ++i)
       for (size_t at = 0; at < test.buffers[i].bytes.size(); ++at) {
         const bool is_open = outcome.buffers[i].states[at] == ByteState::Open;
         open += is_open ? 1 : 0;
         changed += !is_open && outcome.buffers[i].bytes[at] != test.buffers[i].bytes[at] ? 1 : 0;
       }
+    mostly_checked += changed > open ? 1 : 0;
   }
-  EXPECT_LT(open * 3, changed);
+  RecordProperty("mostly_checked", mostly_checked);
+  EXPECT_GT(mostly_checked, 100);
 }
 
 TEST(GraphicsCases, AreAboutAFifthOfAll) {

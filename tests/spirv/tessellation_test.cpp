@@ -102,6 +102,14 @@ TEST(Patches, TrianglesCoverTheDomainWithOneFacing) {
   EXPECT_EQ(picture_of(make_case(patch("triangles, cw", "1")))[2], ".eeee?..");
 }
 
+TEST(Patches, ShortSegmentsLeaveTheAreaOfAQuadSure) {
+  Scene scene = patch("quads, fractional_even_spacing", "1");
+  scene.fragment = "layout(location = 0) out uint color; void main() { color = 1; }";
+  const std::vector<std::string> picture = picture_of(make_case(scene));
+  EXPECT_EQ(picture[0], "........");
+  EXPECT_EQ(picture[1], ".111111.");
+}
+
 TEST(Patches, TheProvokingVertexIsOpen) {
   EXPECT_EQ(picture_of(make_case(patch("quads", "1", "uint(gl_TessCoord.x * 3 + 0.5)")))[3],
             ".??????.");

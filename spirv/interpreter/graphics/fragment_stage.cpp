@@ -42,7 +42,10 @@ class FragmentRun : public StageRun {
         by_sample_ |= knows_sample_ || port.is_per_sample;
       }
     by_sample_ &= attachments_.screen().samples > 1;
-    fragments_.emplace(stream, state.graphics, attachments_.screen(), by_sample_);
+    fragments_.emplace(stream, state.graphics, attachments_.screen(),
+                       by_sample_  ? Shading::BySample
+                       : in_quads_ ? Shading::InQuads
+                                   : Shading::ByPixel);
     before_ = &stream;
   }
 
@@ -319,7 +322,7 @@ class FragmentRun : public StageRun {
     for (uint32_t sample = 0; sample < screen().samples; ++sample) {
       if (state_.graphics.depth && !replaces_depth)
         shaded.contents.depth() =
-            fragments_->depth(fragment, screen().sample(fragment.x, fragment.y, sample));
+            fragments_->depth(fragment, fragments_->covered_sample(fragment, sample));
       attachments_.write({{.x = word(fragment.x), .y = word(fragment.y), .sample = sample},
                           fragment.coverage.of(sample),
                           shaded.kept.of(sample),

@@ -36,14 +36,18 @@ uint32_t corner_of(const Corners& corners, uint32_t index) {
 }  // namespace
 
 Fragments::Fragments(const Stream& stream, const Graphics& graphics, const Screen& screen,
-                     bool by_sample)
-    : stream_(stream), graphics_(graphics), screen_(screen), vertices_(stream.vertices.size()) {
+                     Shading shading)
+    : stream_(stream),
+      graphics_(graphics),
+      screen_(screen),
+      shading_(shading),
+      vertices_(stream.vertices.size()) {
   if (screen.samples > 32) unsupported("more than 32 samples");
   for (uint32_t i = 0; i < stream.primitives.size(); ++i) {
     figures_.emplace_back();
     for (const Corners& face : stream.primitives[i].faces)
       figures_.back().push_back(figure_of(face));
-    rasterize(i, by_sample);
+    rasterize(i);
     check_stage_size(fragments_.size());
   }
 }
@@ -74,7 +78,8 @@ Certainty Fragments::escapes_culling(Certainty clockwise) const {
   return graphics_.cull == Cull::Back ? is_front(clockwise) : opposite(is_front(clockwise));
 }
 
-void Fragments::rasterize(uint32_t index, bool by_sample) {
+void Fragments::rasterize(uint32_t index) {
+  const bool by_sample = shading_ == Shading::BySample;
   const Primitive& primitive = stream_.primitives[index];
   const size_t first = fragments_.size();
   // A mesh's triangles meet in the same pixels.
@@ -124,11 +129,18 @@ void Fragments::cover_mesh(const Primitive& mesh, std::span<Fragment> fragments)
 }
 
 Spot Fragments::spot_of(const Fragment& fragment, const Port& port) const {
-  if (port.is_per_sample && fragment.sample)
-    return screen_.sample(fragment.x, fragment.y, *fragment.sample);
+  if (port.is_per_sample && fragment.sample) return covered_sample(fragment, *fragment.sample);
   const bool is_at_centre =
       screen_.samples == 1 && (!port.is_centroid || fragment.coverage.sure != 0);
-  return {fragment.x + 0.5, fragment.y + 0.5, is_at_centre ? 0 : 0.5};
+  // In a quad, a pixel may be the helper of a neighbour that lies in another piece.
+  return {fragment.x + 0.5, fragment.y + 0.5, is_at_centre ? 0 : 0.5,
+          is_at_centre && shading_ != Shading::InQuads};
+}
+
+Spot Fragments::covered_sample(const Fragment& fragment, uint32_t sample) const {
+  Spot spot = screen_.sample(fragment.x, fragment.y, sample);
+  spot.is_inside = true;
+  return spot;
 }
 
 Interval Fragments::over_faces(

@@ -28,17 +28,19 @@ struct Fragment {
   absl::InlinedVector<uint32_t, 2> faces{0};
 };
 
+enum class Shading : uint8_t { ByPixel, BySample, InQuads };
+
 class Fragments {
  public:
   // Throws Halt when a position or a point size is undefined, or too open.
-  Fragments(const Stream& stream, const Graphics& graphics, const Screen& screen, bool by_sample);
+  Fragments(const Stream& stream, const Graphics& graphics, const Screen& screen, Shading shading);
 
   // In primitive order.
   const std::vector<Fragment>& all() const { return fragments_; }
-  const Screen& screen() const { return screen_; }
 
   // Where an input with those decorations is evaluated.
   Spot spot_of(const Fragment& fragment, const Port& port) const;
+  Spot covered_sample(const Fragment& fragment, uint32_t sample) const;
   // A user-defined input, from that port of the stream. `vertex` is for PerVertexKHR.
   Datum varying(const Fragment& fragment, const Port& port, uint32_t source, Spot spot,
                 uint32_t vertex = 0) const;
@@ -56,7 +58,7 @@ class Fragments {
   Figure figure_of(const Corners& corners);
   Certainty is_front(Certainty clockwise) const;
   Certainty escapes_culling(Certainty clockwise) const;
-  void rasterize(uint32_t index, bool by_sample);
+  void rasterize(uint32_t index);
   // Adds the samples that are sure to lie in some triangle of a mesh.
   void cover_mesh(const Primitive& mesh, std::span<Fragment> fragments);
   Interval over_faces(const Fragment& fragment,
@@ -65,6 +67,7 @@ class Fragments {
   const Stream& stream_;
   const Graphics& graphics_;
   const Screen& screen_;
+  Shading shading_;
   std::vector<std::optional<ScreenVertex>> vertices_;
   std::vector<std::vector<Figure>> figures_;  // by primitive and face
   std::vector<Fragment> fragments_;

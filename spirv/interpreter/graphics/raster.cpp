@@ -30,6 +30,11 @@ double cross(Spot a, Spot b, double x, double y) {
   return (b.x - a.x) * (y - a.y) - (b.y - a.y) * (x - a.x);
 }
 
+bool may_hold(const Interval& x, const Interval& y, Spot spot) {
+  return std::abs(spot.x - middle_of(x)) <= radius_of(x) + spot.radius &&
+         std::abs(spot.y - middle_of(y)) <= radius_of(y) + spot.radius;
+}
+
 double span_of(Spot a, Spot b) { return std::abs(b.x - a.x) + std::abs(b.y - a.y); }
 
 }  // namespace
@@ -47,18 +52,19 @@ ScreenVertex::ScreenVertex(const std::array<Interval, 4>& clip, const Screen& sc
     unsupported("a position whose w is not positive, or is extreme");
   inverse_w = {1 / w.high, 1 / w.low};
   depth = clip[2] * inverse_w;
-  const Interval x = (clip[0] * inverse_w + Interval::exactly(1)) * (screen.width / 2.0);
-  const Interval y = (clip[1] * inverse_w + Interval::exactly(1)) * (screen.height / 2.0);
+  x = (clip[0] * inverse_w + Interval::exactly(1)) * (screen.width / 2.0);
+  y = (clip[1] * inverse_w + Interval::exactly(1)) * (screen.height / 2.0);
   if (std::max(x.size(), y.size()) > max_coordinate) unsupported("a position so far off screen");
   const auto is_on_grid = [](Interval at) {
     return at.is_point() && std::fmod(at.low, subpixel) == 0;
   };
   const bool is_exact = w.is_point() && is_power_of_two(w.low) && is_on_grid(x) && is_on_grid(y);
   const double rounding = subpixel + std::max(x.size(), y.size()) / max_coordinate;
-  spot = {middle_of(x), middle_of(y),
-          std::max(radius_of(x), radius_of(y)) + least_slack + (is_exact ? 0 : rounding)};
   may_be_clipped = x.low < 0 || x.high > screen.width || y.low < 0 || y.high > screen.height ||
                    depth.low < 0 || depth.high > 1;
+  x = x.widened(least_slack + (is_exact ? 0 : rounding));
+  y = y.widened(least_slack + (is_exact ? 0 : rounding));
+  spot = {middle_of(x), middle_of(y), std::max(radius_of(x), radius_of(y))};
 }
 
 Interval Blend::of(const std::array<Interval, 3>& values) const {
@@ -84,6 +90,13 @@ Figure::Figure(std::span<const ScreenVertex> corners, Interval point_size, const
   area_ = cross(corner(0).spot, corner(1).spot, corner(2).spot.x, corner(2).spot.y);
   for (size_t i = 0; i < 3; ++i)
     area_error_ += slack_ * (span_of(corner(i).spot, corner((i + 1) % 3).spot) + 3 * slack_);
+  const auto holds_screen_corner = [&](uint32_t i) {
+    return triangle_covers({i % 2 != 0 ? screen.width : 0.0, i > 1 ? screen.height : 0.0}) !=
+           Certainty::No;
+  };
+  may_be_splintered_ =
+      may_be_clipped_ && count_ != 1 &&
+      (count_ == 2 || !std::ranges::all_of(std::array{0U, 1U, 2U, 3U}, holds_screen_corner));
   if (count_ != 1 || (size_.is_point() && size_.low == 1)) return;
   if (!(size_.low > 0 && size_.high <= max_point_size))
     unsupported("a point size that is open, or beyond what every device has");
@@ -94,20 +107,27 @@ Figure::Figure(std::span<const ScreenVertex> corners, Interval point_size, const
 
 // How far from its corners' hull it may cover a sample.
 double Figure::reach() const {
-  if (count_ == 2) return slack_ + (screen_->has_strict_lines ? 1 : 2.5);
-  return slack_ + (count_ == 1 ? size_.high / 2 : 0);
+  const double clipping = may_be_clipped_ ? subpixel : 0;
+  if (count_ == 2) return clipping + (screen_->has_strict_lines ? 1 : 2.5);
+  return clipping + (count_ == 1 ? size_.high / 2 : 0);
+}
+
+std::array<Interval, 2> Figure::extent() const {
+  return {hull(hull(corner(0).x, corner(1).x), corner(2).x).widened(reach()),
+          hull(hull(corner(0).y, corner(1).y), corner(2).y).widened(reach())};
 }
 
 PixelBox Figure::bounds() const {
-  const auto [left, right] = std::minmax({corner(0).spot.x, corner(1).spot.x, corner(2).spot.x});
-  const auto [top, bottom] = std::minmax({corner(0).spot.y, corner(1).spot.y, corner(2).spot.y});
+  const auto [x, y] = extent();
   const auto pixel = [](double at) { return static_cast<int>(std::floor(at)); };
-  return {std::max(pixel(left - reach()), 0), std::max(pixel(top - reach()), 0),
-          std::min(pixel(right + reach()), pixel(screen_->width - 1)),
-          std::min(pixel(bottom + reach()), pixel(screen_->height - 1))};
+  return {std::max(pixel(x.low), 0), std::max(pixel(y.low), 0),
+          std::min(pixel(x.high), pixel(screen_->width - 1)),
+          std::min(pixel(y.high), pixel(screen_->height - 1))};
 }
 
 Certainty Figure::covers(Spot sample) const {
+  if (const auto [x, y] = extent(); !may_hold(x, y, sample)) return Certainty::No;
+
   const Certainty in_plane = count_ == 1   ? point_covers(sample)
                              : count_ == 2 ? line_covers(sample)
                                            : triangle_covers(sample);
@@ -175,6 +195,7 @@ Blend Figure::blend(Spot spot, bool with_perspective) const {
   if ((count_ == 3 && std::abs(area_) < 2 * area_error_) ||
       (count_ == 2 && length < 1 + 8 * slack_))
     return {};
+  if (may_be_splintered_ && !spot.is_inside) return {};
   const auto total = [](const std::array<double, 3>& weights) {
     return std::abs(weights[0]) + std::abs(weights[1]) + std::abs(weights[2]);
   };
@@ -227,15 +248,14 @@ Interval Figure::point_coordinate(Spot spot, uint32_t axis) const {
 int winding_round(std::span<const ScreenVertex> outline, Spot sample) {
   int winding = 0;
   for (size_t i = 0; i < outline.size(); ++i) {
-    const Spot a = outline[i].spot;
-    const Spot b = outline[(i + 1) % outline.size()].spot;
+    const ScreenVertex& from = outline[i];
+    const ScreenVertex& to = outline[(i + 1) % outline.size()];
+    const Spot a = from.spot;
+    const Spot b = to.spot;
     const double margin = std::max(a.radius, b.radius) + sample.radius;
     const double height = cross(a, b, sample.x, sample.y);
-    const auto is_between = [&](double at, double first, double second) {
-      return at >= std::min(first, second) - margin && at <= std::max(first, second) + margin;
-    };
-    if (std::abs(height) <= margin * span_of(a, b) && is_between(sample.x, a.x, b.x) &&
-        is_between(sample.y, a.y, b.y))
+    if (std::abs(height) <= margin * span_of(a, b) &&
+        may_hold(hull(from.x, to.x), hull(from.y, to.y), sample))
       return 0;
     if (a.y <= sample.y && b.y > sample.y && height > 0) ++winding;
     if (a.y > sample.y && b.y <= sample.y && height < 0) --winding;

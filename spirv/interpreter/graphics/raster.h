@@ -14,6 +14,8 @@ struct Spot {
   double x = 0;
   double y = 0;
   double radius = 0;
+  // What is interpolated here counts only if the primitive covers it.
+  bool is_inside = false;
 };
 
 // The attachments' size, and what the case asks of the device.
@@ -32,6 +34,9 @@ struct ScreenVertex {
   // Throws Halt unless w is surely positive, and the rest are finite.
   ScreenVertex(const std::array<Interval, 4>& clip, const Screen& screen);
 
+  // All that it may be rounded to, and a spot that holds that.
+  Interval x;
+  Interval y;
   Spot spot;
   Interval depth;
   Interval inverse_w;
@@ -79,6 +84,7 @@ class Figure {
   // The last is repeated.
   const ScreenVertex& corner(size_t index) const { return corners_[index]; }
   double reach() const;
+  std::array<Interval, 2> extent() const;
   std::array<double, 3> weights_at(double x, double y) const;
   Certainty point_covers(Spot sample) const;
   Certainty line_covers(Spot sample) const;
@@ -90,6 +96,8 @@ class Figure {
   Interval size_;
   double slack_ = 0;  // how far a corner may be from where we have it
   bool may_be_clipped_ = false;
+  // Clipping may leave slivers, whose rounded corners say little of what lies outside them.
+  bool may_be_splintered_ = false;
   double area_ = 0;  // twice it; positive when clockwise
   double area_error_ = 0;
 };
