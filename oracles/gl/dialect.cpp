@@ -163,7 +163,8 @@ Reason unpromised_by_opengl(const Target& target, const Case& test) {
 
 Profile within_opengl(const Target& target, Profile profile) {
   profile.features = profile.features & Features::offered_by(target.device.features);
-  for (const Feature each : {Feature::Graphics, Feature::Inexact, Feature::Gaps, Feature::VulkanImages})
+  for (const Feature each :
+       {Feature::Graphics, Feature::Inexact, Feature::Gaps, Feature::VulkanImages})
     profile.features.set(each, false);
 
   if (target.gl.dialect.is_es) profile.features.set(Feature::DesktopImages, false);

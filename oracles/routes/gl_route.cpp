@@ -32,7 +32,8 @@ Judgement Runner::judge_gl_text(const Target& cross, Case shaped,
     Shader& shader = shaped.shaders.emplace_back(Shader{"gl"});
     Judgement judgement = compile_back(cross, source, shader, StageKind::Compute, limits);
     if (judgement.verdict == Verdict::InvalidOutput && judgement.blame == &cross &&
-        std::holds_alternative<Finished>(toolbox_.compile_glsl(glslang(), source, std::nullopt, limits)))
+        std::holds_alternative<Finished>(
+            toolbox_.compile_glsl(glslang(), source, std::nullopt, limits)))
       return skipped(glslang(), "it takes the text only by OpenGL's rules, and so gives no module");
     if (judgement.verdict != Verdict::Pass) return judgement;
     put_units_in_sets(shader.module);

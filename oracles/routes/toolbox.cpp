@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "oracles/tools/tools.h"
+#include "oracles/vulkan/layer_bugs.h"
 
 namespace spvhunt {
 namespace {
@@ -98,8 +99,8 @@ Reply Toolbox::execute_glsl(const Target& driver, const Case& shaped,
 }
 
 Reply Toolbox::execute(const Target& driver, const Case& test, Limits limits) {
-  return station(driver).worker.call(
-      Execute{driver.device.index, catalog_.options().validation_layer, test}, limits);
+  return without_layer_failure(station(driver).worker.call(
+      Execute{driver.device.index, catalog_.options().validation_layer, test}, limits));
 }
 
 Passes Toolbox::expand(const Target& optimizer, const Passes& passes) {

@@ -46,14 +46,16 @@ std::optional<std::string> beyond_release(const Target& target, const Case& test
   return std::nullopt;
 }
 
-// Mesa keeps its default width at 256 bits at most, and its fragment code crashes on any draw at 512.
+// Mesa keeps its default width at 256 bits at most, and its fragment code crashes on any draw at
+// 512.
 bool is_for_compute_only(const Target& target) {
   return target.device.driver == "lavapipe" && target.device.limits.subgroup_sizes == 16;
 }
 
 // The executor fills a multisampled depth image by drawing.
 bool draws(const Case& test) {
-  return std::ranges::any_of(test.pipelines, [](const Pipeline& each) { return each.graphics.has_value(); }) ||
+  return std::ranges::any_of(test.pipelines,
+                             [](const Pipeline& each) { return each.graphics.has_value(); }) ||
          std::ranges::any_of(test.images, [](const Image& each) {
            return each.samples > 1 && format_info(each.format).is_depth;
          });

@@ -120,6 +120,7 @@ std::string gl_reproducer_program(const std::string& title, const GlEvidence& ev
        {"player", pasted_headers({"gl_context.h", "gl_plan.h", "gl_textures.h", "gl_player.h"})},
        {"checks", std::string(embedded_file("checks.cpp.in"))},
        {"is_es", evidence.driver.dialect.is_es ? "true" : "false"},
+       {"version", std::to_string(evidence.driver.dialect.version)},
        {"plans", FieldList(evidence.plans.begin(), evidence.plans.end())},
        {"expected", expectation_statements(test, reference)}});
 }

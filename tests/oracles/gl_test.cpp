@@ -175,10 +175,12 @@ TEST_F(Gl, AReproducerPlaysTheCaseAndTakesTheStockCommandsText) {
   const auto in_folder = [&](const std::string& command) {
     return shell("cd " + shell_quoted(folder.path().string()) + " && " + command);
   };
-  write_file(folder.path() / "a.cpp", gl_reproducer_program("", evidence, worked.test, worked.outcome()));
+  write_file(folder.path() / "a.cpp",
+             gl_reproducer_program("", evidence, worked.test, worked.outcome()));
   write_file(folder.path() / "a.spv", to_bytes(write_module(evidence.bound_modules.at(0))));
-  Ran ran = in_folder("c++ -std=c++20 a.cpp -lepoxy && ./a.out && spirv-cross a.spv --output a.comp " +
-                      gl_cross_flags(evidence.driver.dialect) + " && ./a.out a.comp");
+  Ran ran =
+      in_folder("c++ -std=c++20 a.cpp -lepoxy && ./a.out && spirv-cross a.spv --output a.comp " +
+                gl_cross_flags(evidence.driver.dialect) + " && ./a.out a.comp");
   EXPECT_EQ(ran.status, 0) << ran.out << ran.err;
   ran = in_folder("sed -i s/255.0/510.0/ a.comp && ./a.out a.comp");
   EXPECT_EQ(ran.status, 1);

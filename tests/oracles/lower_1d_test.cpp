@@ -174,8 +174,8 @@ TEST(LoweringAsATool, AVersionThatPutsTheZeroLastIsCaughtAndReduced) {
   const TemporaryFolder folder;
   const auto fuzz = [&](const std::string& name, const std::string& flags) {
     return spvhunt_cli({"fuzz", "--tool", tool(flags), "--route", "mine+ref", "--features",
-                        "+images,-graphics", "--size", "150", "--count", "40", "--seed", "1", "--jobs", "1",
-                        "--out", folder.path() / name, "--json"});
+                        "+images,-graphics", "--size", "150", "--count", "40", "--seed", "1",
+                        "--jobs", "1", "--out", folder.path() / name, "--json"});
   };
   const Ran right = fuzz("right", "");
   EXPECT_EQ(right.status, 0) << right.out << right.err;

@@ -54,9 +54,11 @@ inline bool open_context(uint32_t device, bool is_es) {
                                    EGL_CONTEXT_OPENGL_RESET_NOTIFICATION_STRATEGY_EXT, EGL_NONE};
   for (const EGLint minor : {is_es ? 2 : 6, is_es ? 1 : 5})
     for (const EGLint strategy : strategies) {
-      const EGLint attributes[] = {EGL_CONTEXT_MAJOR_VERSION, is_es ? 3 : 4, EGL_CONTEXT_MINOR_VERSION, minor,
-                                   strategy, EGL_LOSE_CONTEXT_ON_RESET, EGL_NONE};
-      if (EGLContext made = eglCreateContext(display, EGL_NO_CONFIG_KHR, EGL_NO_CONTEXT, attributes))
+      const EGLint attributes[] = {
+          EGL_CONTEXT_MAJOR_VERSION, is_es ? 3 : 4, EGL_CONTEXT_MINOR_VERSION, minor, strategy,
+          EGL_LOSE_CONTEXT_ON_RESET, EGL_NONE};
+      if (EGLContext made =
+              eglCreateContext(display, EGL_NO_CONFIG_KHR, EGL_NO_CONTEXT, attributes))
         return eglMakeCurrent(display, EGL_NO_SURFACE, EGL_NO_SURFACE, made) == EGL_TRUE;
     }
   return false;
