@@ -17,9 +17,8 @@ void declare_modes(StageWriter& w, const GeometryModes& modes) {
   w.modes = {{inputs[std::min(modes.input_vertices, 5U) - 1], std::nullopt},
              {std::array{OutputPoints, OutputLineStrip, OutputTriangleStrip}[modes.corners - 1],
               std::nullopt},
-             {OutputVertices, modes.most_vertices}};
-  if (modes.invocations != 1 || w.choices.coin())
-    w.modes.emplace_back(Invocations, modes.invocations);
+             {OutputVertices, modes.most_vertices},
+             {Invocations, modes.invocations}};
 }
 
 // What the stage keeps of its input primitive.

@@ -38,6 +38,8 @@ PipelinePlan::PipelinePlan(Choices& choices, const Features& drawn, uint32_t siz
     topology = Patches;
     patch_points = choices.among({1U, 2U, 3U, 3U, 4U, 4U, 7U, 32U});
     corners = tessellation->modes.corners();
+    // The validation layer looks only there for what a geometry stage is given.
+    for (const size_t mode : {0U, 3U}) tessellation->declarers[mode] |= has_geometry ? 2 : 0;
   } else {
     topology = has_geometry ? static_cast<Topology>(choices.below(static_cast<uint32_t>(Patches)))
                             : choices.among({Points, Points, Lines, LineStrip, Triangles, Triangles,

@@ -192,7 +192,7 @@ GeometryModes geometry_modes(const StageInterface& geometry) {
       1 + needed(one_of({&geometry}, {OutputPoints, OutputLineStrip, OutputTriangleStrip}),
                  "the output primitive"),
       needed(literal_of(geometry, OutputVertices), "the number of output vertices"),
-      literal_of(geometry, Invocations).value_or(1)};
+      needed(literal_of(geometry, Invocations), "the number of invocations")};
   check_case(modes.most_vertices >= 1 && modes.most_vertices <= 256 && modes.invocations >= 1 &&
                  modes.invocations <= 32,
              "a geometry stage has 1 to 256 output vertices and 1 to 32 invocations");
