@@ -69,6 +69,18 @@ Values texture_coordinate(StageWriter& w, const FragmentInputs& inputs) {
   return parts;
 }
 
+Value sample_sparsely(StageWriter& w, bool compares, List<Operand> operands) {
+  const Type texel = compares ? w.f32 : w.assembler.vector(w.u32, 4);
+  const Value pair = w.code.emit(
+      compares ? Op::OpImageSparseSampleDrefImplicitLod : Op::OpImageSparseSampleImplicitLod,
+      w.assembler.structure({w.u32, texel}), operands);
+  const Value status = w.code.extract(pair, {0});
+  const Value is_resident =
+      w.code.emit(Op::OpImageSparseTexelsResident, w.assembler.boolean(), {status});
+  const Value word = w.fold(some_component(w, w.code.extract(pair, {1})));
+  return w.code.select(is_resident, word, w.number(0));
+}
+
 }  // namespace
 
 uint32_t add_filled_view(StageWriter& w, std::string name, const Image& image) {
@@ -135,6 +147,11 @@ Value sample_with_implicit_level(StageWriter& w, const FragmentInputs& inputs) {
           declare_image(w.assembler, texture_slot,
                         {.use = ImageUse::Combined, .format = format, .is_depth = compares})),
       coordinate};
+  // Both components lie within half a level of a whole number, and are at least -2.
+  if (!projects && w.uses(Feature::DesktopImages, 25)) {
+    const Value lods = w.code.emit(Op::OpImageQueryLod, coordinate.type, operands);
+    return w.fold(w.floats(Op::OpFAdd, {lods, w.real(2, lods.type)}), 1);
+  }
   if (compares) operands.emplace_back(w.real(projects ? 1 : 0.5));
   // With the sampler's, it stays within the 2 that every device allows.
   if (w.choices.percent(60))
@@ -142,6 +159,7 @@ Value sample_with_implicit_level(StageWriter& w, const FragmentInputs& inputs) {
         operands.end(),
         {spv::ImageOperandsMask::Bias,
          w.floats(Op::OpFSub, {w.to_real(w.integers(Op::OpUMod, inputs.steering, 3)), w.real(1)})});
+  if (!projects && w.uses(Feature::Sparse, 10)) return sample_sparsely(w, compares, operands);
   if (compares)
     return w.fold(w.code.emit(
         projects ? Op::OpImageSampleProjDrefImplicitLod : Op::OpImageSampleDrefImplicitLod, w.f32,

@@ -16,7 +16,7 @@ Features graphics_features(Choices& choices, const Profile& profile) {
     if (const auto part = static_cast<Feature>(i); profile.features.insists_on(part))
       drawn.insist_on(part);
   // These need no images in the bodies.
-  for (const Feature each : {Feature::Sampling, Feature::Multisample})
+  for (const Feature each : {Feature::Sampling, Feature::Multisample, Feature::Sparse})
     drawn.set(each, profile.features.has(each));
   return drawn;
 }
