@@ -33,6 +33,12 @@ void check_operand_rules(const Module& module) {
                        holds(each.operands[operand.position], is_known_semantics),
                    "memory semantics have a bit that means nothing");
       });
+    if (spec->name.ends_with("ExplicitLod")) {
+      using enum spv::ImageOperandsMask;
+      const size_t mask = spec->name.find("Dref") != std::string_view::npos ? 3 : 2;
+      check_case((each.operands[mask] & word(Lod | Grad)) != 0,
+                 "an explicit LOD needs the operand Lod or Grad");
+    }
     const bool has_cluster =
         each.operands.size() == 4 &&
         (each.op == Op::OpGroupNonUniformRotateKHR ||

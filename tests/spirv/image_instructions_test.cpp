@@ -2,6 +2,7 @@
 
 #include "spirv/assembler/declare_images.h"
 #include "spirv/assembler/function_builder.h"
+#include "spirv/case/operand_rules.h"
 #include "spirv/images/views.h"
 #include "spirv/support/errors.h"
 #include "tests/support/shaders.h"
@@ -126,6 +127,18 @@ TEST(ImageInstructions, ADispatchSeesTheViewAndSamplerThatWereLastMade) {
   EXPECT_EQ(outputs_of(test), CheckedWords{108});
   test.samplers[0].minify = Filter::Linear;
   EXPECT_THAT(interpret(test).stop.reason, HasSubstr("linear filter"));
+}
+
+TEST(ImageInstructions, AnExplicitLodIsIllegalWithoutLodOrGrad) {
+  Module module =
+      with_image(sampled_type, ImageUse::Combined,
+                 "%t = OpImageSampleExplicitLod %u32x4 %image %place Lod %f0", {"%x"}, {0})
+          .shaders[0]
+          .module;
+  check_operand_rules(module);
+  std::ranges::find(module.instructions, Op::OpImageSampleExplicitLod, &Instruction::op)
+      ->operands[2] = word(spv::ImageOperandsMask::ConstOffset);
+  EXPECT_THROW(check_operand_rules(module), BadInput);
 }
 
 TEST(DeclareImages, EveryKindIsValidWithTheCapabilitiesThatItAdds) {
