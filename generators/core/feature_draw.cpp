@@ -34,11 +34,11 @@ constexpr std::pair<Feature, uint32_t> shares[] = {
 
 struct Rule {
   Feature feature;
-  std::vector<Feature> others;
+  std::initializer_list<Feature> others;
 };
 
 // The others add to the feature, and go with it.
-const Rule extensions[] = {
+constexpr Rule extensions[] = {
     {Floats, {Matrices, Precise, Inexact, FloatAtomics, FastMath, CubeFace}},
     {Robust, {Robust2}},
     {Images,
@@ -57,7 +57,7 @@ const Rule extensions[] = {
 };
 
 // The others cannot be had beside the feature.
-const Rule conflicts[] = {
+constexpr Rule conflicts[] = {
     {Pixels, {Graphics, Images}},
     {Graphics, {Images}},
     {Robust, {BufferPointers, VariablePointers}},
