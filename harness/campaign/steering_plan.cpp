@@ -2,6 +2,7 @@
 
 #include "generators/core/choices.h"
 #include "harness/reducer/subject.h"
+#include "harness/steering/gpu_safety.h"
 #include "harness/steering/omission.h"
 #include "harness/steering/shape.h"
 #include "harness/steering/steer.h"
@@ -74,6 +75,7 @@ SteeredCase steer_for_route(const Case& test, uint64_t seed, const Route& route,
     result.rewritten->opt_passes = *passes;
   }
   if (!result.rewritten) return result;
+  if (endangers(route, *result.rewritten, test)) return {.is_avoided = true};
   std::string& note = result.rewritten->history.emplace_back("steered round");
   for (const KnownFinding& each : known) note += " " + each->id;
   return result;

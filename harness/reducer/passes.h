@@ -71,7 +71,12 @@ Edits bypass_instructions(const View& view);
 Edits reuse_earlier_values(const View& view);
 Edits scalars_for_vectors(const View& view);
 Edits simpler_constants(const View& view);
-Edits plainer_group_operations(const View& view);
+
+// Atomics and subgroups.
+Edits plainer_parallel_operations(const View& view);
+Edits no_subgroup_numbers(const View& view);
+Edits plainer_memory_model(const View& view);
+Edits plainer_capabilities(const View& view);
 
 // Control flow.
 Edits keep_branch_taken(const View& view);

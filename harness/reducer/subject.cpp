@@ -19,6 +19,14 @@ uint64_t weight_of(Type type) {
 
 uint64_t weight_of_bits(uint64_t bits) { return bits <= 1 ? bits : bits < 256 ? 2 : 3; }
 
+// How long a chain of others it implies.
+uint64_t depth_of(spv::Capability capability) {
+  uint64_t depth = 0;
+  for (const spv::Capability implied : requirements_of(capability).capabilities)
+    depth = std::max(depth, depth_of(implied) + 1);
+  return depth;
+}
+
 uint64_t weight_of(const Module& module) {
   const TypeTable types(module);
   uint64_t weight = word(module.version) != word(Version::V1_3) ? 1 : 0;
@@ -29,7 +37,14 @@ uint64_t weight_of(const Module& module) {
     if (each.op == Op::OpConstant) weight += weight_of_bits(literal_value(each));
     if (is_specialization(each.op)) weight += 200;
     if (each.op == Op::OpVariable && each.operands.size() > 1) weight += 100;
-    if (each.op >= Op::OpGroupNonUniformIAdd && each.op <= Op::OpGroupNonUniformLogicalXor)
+    if (each.op == Op::OpCapability) weight += depth_of(spv::Capability{each.operands[0]});
+    if (each.op == Op::OpDecorate && each.operands[1] == word(spv::Decoration::BuiltIn) &&
+        each.operands[2] == word(spv::BuiltIn::SubgroupLocalInvocationId))
+      weight += 10;
+    // More than the constant that an addition may need.
+    if (each.op >= Op::OpAtomicLoad && each.op <= Op::OpAtomicXor && each.op != Op::OpAtomicIAdd)
+      weight += 50;
+    if (is_group_arithmetic(each.op))
       weight += word(each.op) - word(Op::OpGroupNonUniformIAdd) + each.operands[1];
     if (drop_hint(each)) weight += 10;
   }

@@ -27,6 +27,10 @@ StageKind stage_of(const Case& test, uint32_t shader);
 // Where in an image instruction's words its mask of optional operands is.
 std::optional<size_t> image_operands_of(const Instruction& instruction);
 
+inline bool is_group_arithmetic(Op op) {
+  return op >= Op::OpGroupNonUniformIAdd && op <= Op::OpGroupNonUniformLogicalXor;
+}
+
 // Smaller is simpler. Every step of a reduction lowers it, so a reduction ends.
 uint64_t weight_of(const Case& test);
 

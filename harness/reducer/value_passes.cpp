@@ -253,26 +253,6 @@ Edits scalars_for_vectors(const View& view) {
   return edits;
 }
 
-// One mistake with reductions or scans shows with any of their opcodes.
-Edits plainer_group_operations(const View& view) {
-  Edits edits;
-  for (size_t i = view.outline.code_start(); i < view.all.size(); ++i) {
-    const Instruction& each = view.all[i];
-    if (each.op < Op::OpGroupNonUniformIAdd || each.op > Op::OpGroupNonUniformLogicalXor) continue;
-    const Type type = view.types[each.type];
-    const Op plain = type->is_float()     ? Op::OpGroupNonUniformFAdd
-                     : type->is_integer() ? Op::OpGroupNonUniformIAdd
-                                          : Op::OpGroupNonUniformLogicalAnd;
-    edits.emplace_back([=](Draft& draft) { draft.editor.change(i).op = plain; });
-    edits.emplace_back([=](Draft& draft) {
-      Operands& operands = draft.editor.change(i).operands;
-      operands[1] = word(spv::GroupOperation::Reduce);
-      operands.resize(3);
-    });
-  }
-  return edits;
-}
-
 Edits simpler_constants(const View& view) {
   Edits edits;
   for (const Instruction& each : std::span(view.all).first(view.outline.code_start())) {

@@ -76,6 +76,14 @@ bool are_siblings(std::string_view a, std::string_view b) {
          });
 }
 
+bool is_everyday(std::string_view opcode) {
+  static const std::regex pattern(
+      "Op([IF](Add|Sub|Mul)|UMod|Bitwise.*|Shift.*|Logical.*|I(Not)?Equal|[SU](Less|Greater)Than.*|"
+      "F(Ord|Unord).*|[UF]Convert|Convert[SUF]To[SUF]|Select|Composite.*|InBoundsAccessChain|Phi|"
+      "BranchConditional|SelectionMerge|Variable|TypeArray)");
+  return matches(opcode, pattern);
+}
+
 bool are_one_mistake(const Trigger& a, const Trigger& b, bool trusts_widths) {
   if (a.opcode.empty() || !are_siblings(a.opcode, b.opcode)) return false;
   const Essence first(a);

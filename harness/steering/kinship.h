@@ -8,6 +8,9 @@ namespace spvhunt {
 // The same opcode, or two that differ only in a sign, a direction or the like: SMin and UMax.
 bool are_siblings(std::string_view a, std::string_view b);
 
+// Nearly every case has these, and a bug often needs some such instruction but no particular one.
+bool is_everyday(std::string_view opcode);
+
 // Siblings that go wrong under the same oddity, such as constant operands of a type with the other
 // signedness. Two opcodes that are simply wrong are two bugs. `trusts_widths` says that the reducer
 // would have got rid of an odd width that the bugs did not need.

@@ -14,7 +14,9 @@ Values loop_results(Rewriter& r, size_t position) {
   Values operands = value_operands(r.editor(), position);
   std::erase_if(operands, [&](const Value& each) {
     const BlockRange* from = r.outline().block_at(r.outline().position_of(each.id));
-    return from == nullptr || !fits_variable(each.type) ||
+    const bool goes_in_parts =
+        r.editor().at(position).op != Op::OpPhi && has_fixed_shape(r.outline(), each.type);
+    return from == nullptr || (!fits_variable(each.type) && !goes_in_parts) ||
            std::ranges::includes(r.loops_round(here->label), r.loops_round(from->label));
   });
   return operands;
@@ -26,21 +28,40 @@ Condition loop_result(Rewriter& r, size_t position) {
              : Condition("a value used after the loop that computes it");
 }
 
+// Has the value stored right after `source`, and loads it in `later`. One with a layout goes in
+// parts.
+Value carried(Rewriter& r, size_t source, Value value, Value index, Code& later) {
+  Editor& editor = r.editor();
+  if (!fits_variable(value.type)) {
+    Values parts(value.type->count);
+    for (uint32_t i = 0; i < parts.size(); ++i) {
+      editor.insert_after(source, [&](Code& code) { parts[i] = code.extract(value, {i}); });
+      parts[i] = carried(r, source, parts[i], index, later);
+    }
+    return later.construct(value.type, parts);
+  }
+  const Pointer array = editor.add_variable(*r.outline().function_at(source),
+                                            editor.assembler().array(value.type, 2));
+  r.mark_hidden(array.id);
+  editor.insert_after(source, [&](Code& code) { code.store(code.access(array, {index}), value); });
+  return later.load(later.access(array, {index}));
+}
+
 void pass_through_memory(Rewriter& r, size_t position) {
   Editor& editor = r.editor();
   const FunctionRange& function = *r.outline().function_at(position);
   const Value index = r.zero(function, editor.assembler().u32());
-  for (const Value& value : loop_results(r, position)) {
-    const Pointer array = editor.add_variable(function, editor.assembler().array(value.type, 2));
+  if (editor.at(position).op == Op::OpPhi) {
+    const Pointer array =
+        editor.add_variable(function, editor.assembler().array(r.result_type(position), 2));
     r.mark_hidden(array.id);
-    const auto place = [&](Code& code) { return code.access(array, {index}); };
-    if (editor.at(position).op == Op::OpPhi) return phi_to_memory(r, position, place);
-    editor.insert_after(r.outline().position_of(value.id),
-                        [&](Code& code) { code.store(place(code), value); });
-    editor.insert_before(position, [&](Code& code) {
-      r.replace_operand(position, value.id, code.load(place(code)).id);
-    });
+    return phi_to_memory(r, position, [&](Code& code) { return code.access(array, {index}); });
   }
+  for (const Value& value : loop_results(r, position))
+    editor.insert_before(position, [&](Code& code) {
+      r.replace_operand(position, value.id,
+                        carried(r, r.outline().position_of(value.id), value, index, code).id);
+    });
 }
 
 // The variable that the instruction loads from, if a loop that it is not in, earlier or later in

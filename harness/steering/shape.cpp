@@ -1,5 +1,6 @@
 #include "harness/steering/shape.h"
 
+#include "harness/steering/kinship.h"
 #include "harness/steering/oddities.h"
 #include "spirv/module/flow.h"
 
@@ -74,7 +75,53 @@ void add_stage(const Instruction& each, std::set<std::string>& traits) {
   if (contains(of_interfaces, Decoration{words[1]})) traits.insert(name_of("Decoration", words[1]));
 }
 
+// A reduction often ends with these by chance.
+bool is_incidental(const std::string& trait) {
+  constexpr std::string_view incidental[] = {"Int8",
+                                             "Int16",
+                                             "Int64",
+                                             "Float16",
+                                             "Float64",
+                                             "GroupNonUniform",
+                                             "VulkanMemoryModel",
+                                             "full subgroups",
+                                             "LocalInvocationId",
+                                             "LocalInvocationIndex",
+                                             "WorkgroupId",
+                                             "SubgroupId",
+                                             "SubgroupLocalInvocationId",
+                                             "Private variable",
+                                             "Vertex",
+                                             "Fragment",
+                                             "single-block loop",
+                                             "loop test in the header",
+                                             "conditional in the continue target"};
+  return is_everyday(trait) || contains(incidental, trait);
+}
+
+struct Ingredients {
+  Traits rare;
+  // What rare things are often found in, and the atomic that the reducer makes of any other.
+  Traits setting;
+
+  explicit Ingredients(const Shape& shape) {
+    for (const std::string& trait : shape)
+      if (trait == "OpLoopMerge" || trait == "OpControlBarrier" || trait == "OpAtomicIAdd")
+        setting.push_back(trait);
+      else if (!is_incidental(trait))
+        rare.push_back(trait == "VariablePointersStorageBuffer" ? "VariablePointers" : trait);
+  }
+};
+
 }  // namespace
+
+bool have_same_ingredients(const Shape& a, const Shape& b) {
+  const Ingredients first(a);
+  const Ingredients second(b);
+  if (first.rare != second.rare) return false;
+  return first.rare.size() > 1 ||
+         (first.setting == second.setting && (!first.rare.empty() || first.setting.size() > 1));
+}
 
 Shape shape_of(const Case& test, const std::vector<std::string>& passes) {
   std::set<std::string> traits(passes.begin(), passes.end());

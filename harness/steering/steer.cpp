@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "harness/steering/kinship.h"
 #include "harness/steering/omission.h"
 #include "harness/steering/rewrites.h"
 #include "spirv/semantics/operation.h"
@@ -14,7 +15,7 @@ constexpr int max_rounds = 8;
 // Forms that keep bringing in each other stop here.
 constexpr size_t max_growth = 8;
 constexpr size_t max_sites_tried = 40;
-constexpr int other_users_to_blame_a_value = 2;
+
 // No rewrite takes these away, but the reducer has tried to.
 constexpr std::string_view has_64_bits = "has 64 bits";
 
@@ -167,9 +168,10 @@ bool mixes_signs(const Editor& editor, size_t position) {
 }
 
 // The reduced case with each other operation that can take the place of the value's user.
-std::vector<Case> with_other_users(const Case& reduced, const Learned& user, Id used) {
+std::vector<std::pair<Opcode, Case>> with_other_users(const Case& reduced, const Learned& user,
+                                                      Id used) {
   const Module& module = reduced.shaders[user.shader].module;
-  std::vector<Case> variants;
+  std::vector<std::pair<Opcode, Case>> variants;
   for (const Operation* other : all_operations()) {
     Editor editor(module);
     const Instruction& instruction = editor.at(user.position);
@@ -183,9 +185,29 @@ std::vector<Case> with_other_users(const Case& reduced, const Learned& user, Id 
       continue;
     editor.recompute(user.position,
                      [&](Code& code) { return code.apply(other->opcode, result, operands); });
-    variants.emplace_back(reduced).shaders[user.shader].module = std::move(editor).finish();
+    variants.emplace_back(other->opcode, reduced).second.shaders[user.shader].module =
+        std::move(editor).finish();
   }
   return variants;
+}
+
+// An everyday instruction may only pass on what the compiler believes of its operand.
+Learned traced_back(const Case& reduced, const Learned& source,
+                    absl::FunctionRef<bool(const Case&)> passes) {
+  if (!is_everyday(source.trigger.opcode)) return source;
+  const Editor reader(reduced.shaders[source.shader].module);
+  for (const Value& operand : value_operands(reader, source.position)) {
+    Learned earlier = source;
+    earlier.position = reader.outline().position_of(operand.id);
+    earlier.trigger.opcode = opcode_at(reader.outline(), earlier.position);
+    if (is_everyday(earlier.trigger.opcode) ||
+        find_operation(reader.outline().opcode_of(reader.at(earlier.position))) == nullptr)
+      continue;
+    if (const std::optional<Case> hidden = steer(reduced, {&earlier.trigger, 1});
+        hidden && passes(*hidden))
+      return earlier;
+  }
+  return source;
 }
 
 // When a value goes wrong in other users too, the fault is with what the compiler takes that value
@@ -216,11 +238,13 @@ std::optional<Learned> source_trigger(const Case& reduced, const Learned& user,
   const Trigger trigger{opcode_at(Outline(reduced.shaders[user.shader].module), position),
                         {*condition},
                         rewrite.name};
-  int failures = 0;
-  for (const Case& variant : with_other_users(reduced, user, used))
-    if (!passes(variant) && passes(steer(variant, {&trigger, 1}).value()) &&
-        ++failures == other_users_to_blame_a_value)
-      return Learned{trigger, user.shader, position};
+  // Siblings share much code, so it takes two of them.
+  int evidence = 0;
+  for (const auto& [opcode, variant] : with_other_users(reduced, user, used)) {
+    if (passes(variant) || !passes(steer(variant, {&trigger, 1}).value())) continue;
+    evidence += are_siblings(name_of(opcode), user.trigger.opcode) ? 1 : 2;
+    if (evidence >= 2) return traced_back(reduced, {trigger, user.shader, position}, passes);
+  }
   return std::nullopt;
 }
 

@@ -215,6 +215,26 @@ void use_plain_index(Rewriter& r, size_t position) {
     });
 }
 
+// The opcode says how the integer is read, and its type says otherwise.
+Condition contrary_sign(Rewriter& r, size_t position) {
+  const Op op = r.editor().at(position).op;
+  if (op != Op::OpConvertSToF && op != Op::OpConvertUToF) return std::nullopt;
+  const bool is_signed = value_operands(r.editor(), position)[0].type->is_signed;
+  if (is_signed == (op == Op::OpConvertSToF)) return std::nullopt;
+  return is_signed ? "has a signed type" : "has an unsigned type";
+}
+
+void match_sign(Rewriter& r, size_t position) {
+  Assembler& assembler = r.editor().assembler();
+  const Value operand = value_operands(r.editor(), position)[0];
+  const Type scalar = assembler.integer(
+      operand.type->width, operand.type->is_signed ? Signedness::Unsigned : Signedness::Signed);
+  r.editor().insert_before(position, [&](Code& code) {
+    r.replace_operand(position, operand.id,
+                      code.bitcast(assembler.vector(scalar, operand.type->count), operand).id);
+  });
+}
+
 Condition open_result(Rewriter& r, size_t position) {
   const Instruction& instruction = r.editor().at(position);
   const Type type = r.result_type(position);
@@ -323,6 +343,7 @@ std::vector<Rewrite> value_rewrites() {
   rewrites.push_back(retyping("use 32 bits", "has 8 or 16 bits", [](Assembler& a, Type type) {
     return type->width >= 32 ? type : type->is_signed ? a.i32() : a.u32();
   }));
+  rewrites.push_back({"match the sign", contrary_sign, match_sign});
   rewrites.push_back({"use scalars", on_vectors, scalarize});
   rewrites.push_back({std::string(other_opcodes), has_other_form, use_other_form});
   return rewrites;

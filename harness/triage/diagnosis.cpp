@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "harness/steering/gpu_safety.h"
 #include "harness/steering/omission.h"
 #include "harness/steering/shape.h"
 #include "harness/steering/steer.h"
@@ -14,7 +15,8 @@ namespace {
 
 constexpr size_t max_title_length = 160;
 // A campaign has other work than one failure of which each test takes seconds.
-constexpr Seconds time_for_reduction{40};
+constexpr Seconds time_for_reduction{120};
+constexpr Seconds time_for_runaway{40};
 constexpr Seconds time_for_learning{20};
 
 // It takes too much time or memory, and a test had better not wait for either.
@@ -91,13 +93,14 @@ Judgement try_variant(Runner& runner, const Route& route, const Case& variant) {
 bool is_cured_by(Runner& runner, const Route& route, const Case& test,
                  std::span<const Trigger> triggers) {
   const std::optional<Case> steered = steer(test, triggers);
-  return steered && try_variant(runner, route, *steered).verdict == Verdict::Pass;
+  return steered && !endangers(route, *steered, test) &&
+         try_variant(runner, route, *steered).verdict == Verdict::Pass;
 }
 
 bool depends_on(Runner& runner, const Route& route, const Case& test, const Judgement& seen,
                 std::span<const Trigger> triggers) {
   const std::optional<Case> steered = steer(test, triggers);
-  if (!steered) return false;
+  if (!steered || endangers(route, *steered, test)) return false;
   const Judgement without = try_variant(runner, route, *steered);
   return without.verdict == Verdict::Pass ||
          (without.failed() && signature_of(without) != signature_of(seen));
@@ -157,6 +160,7 @@ Reduction reduce_failure(std::span<Runner* const> runners, Failure& failure,
   };
   const Interest interest = [&](Runner& runner, const Case& candidate,
                                 const Outcome& outcome) -> std::optional<std::vector<Difference>> {
+    if (endangers(failure.route, candidate, failure.test)) return std::nullopt;
     const Patience patience = runs_away ? Patience::Short : Patience::Usual;
     Judgement seen = run(runner, candidate, outcome, patience, !failure.test.prelude.empty());
     if (!is_same(seen, patience) ||
@@ -191,7 +195,10 @@ Reduction reduce_failure(std::span<Runner* const> runners, Failure& failure,
 
 void reduce_or_throw(Runner& runner, Failure& failure, std::span<const Trigger> known) {
   Runner* const runners[] = {&runner};
-  if (!reduce_failure(runners, failure, known, {.enough_time = time_for_reduction}).complete)
+  if (!reduce_failure(
+           runners, failure, known,
+           {.enough_time = is_runaway(failure.judgement) ? time_for_runaway : time_for_reduction})
+           .complete)
     throw Interrupted();
 }
 
@@ -227,6 +234,7 @@ Finding describe(Runner& runner, const Failure& failure, bool is_reduced,
           if (Clock::now() - start > time_for_learning || runner.why_illegal(variant)) return false;
           // The other form may hold a known trigger.
           const Case tried = steer(variant, known).value_or(variant);
+          if (endangers(failure.route, tried, failure.test)) return false;
           const Outcome outcome = interpret(tried);
           return outcome.status != Status::Undefined &&
                  runner.run(failure.route, tried, outcome,
@@ -264,7 +272,7 @@ void add_sightings(Runner& runner, const Failure& reduced, Finding& finding) {
   const Target& blamed = *reduced.route.stages[reduced.judgement.blamed_stage];
   const Outcome outcome = interpret(reduced.test);
   const bool may_lose_a_gpu =
-      (finding.verdict == Verdict::Hang ||
+      (finding.verdict == Verdict::Hang || has_fragile_loop(reduced.test) ||
        (finding.verdict == Verdict::Crash && finding.activity == "dispatch")) &&
       !runner.catalog().options().repeats_gpu_hangs;
   for (const Target* target : runner.catalog().all()) {

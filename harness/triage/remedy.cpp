@@ -11,6 +11,7 @@ namespace {
 constexpr double rare = 0.15;
 constexpr double widest_shape = 0.25;
 constexpr double widest_omission = 0.5;
+constexpr size_t enough_passed = 16;
 
 // By the rule of succession, so that a few cases prove little.
 double share_of(std::span<const SharedCase> passed, absl::FunctionRef<bool(const Case&)> matches) {
@@ -63,8 +64,12 @@ std::optional<Shape> best_shape(const Failure& reduced, const Finding& known,
   const Shape whole = shape_of(reduced.test, reduced.test.opt_passes);
   for (const Shape& shape :
        widest_first(whole, known.avoided_shapes.empty() ? nullptr : &known.avoided_shapes.back())) {
-    // Two that share little are two ways into the bug.
-    if (shape.size() * 2 <= whole.size() || contains(known.avoided_shapes, shape)) continue;
+    // Two that share little may be two ways into the bug; only passing cases can tell.
+    const bool can_tell =
+        passed.size() >= enough_passed && shape.size() > 1 && std::ranges::none_of(shape, is_pass);
+    if (shape.empty() || (shape.size() * 2 <= whole.size() && !can_tell) ||
+        contains(known.avoided_shapes, shape))
+      continue;
     // This costs a case only that pass.
     if (found_on.role == Role::Optimizer && std::ranges::any_of(shape, is_pass)) return shape;
     const auto matches = [&](const Case& each) {

@@ -5,6 +5,7 @@
 #include "corpus/cases/case_folder.h"
 #include "harness/reducer/passes.h"
 #include "harness/reducer/probe.h"
+#include "harness/steering/gpu_safety.h"
 #include "harness/steering/steer.h"
 #include "harness/triage/remedy.h"
 #include "harness/triage/symptom.h"
@@ -72,6 +73,7 @@ KnownFinding Triage::recognise(Runner& runner, Failure& failure) const {
   });
   if (suspects.empty()) return nullptr;
   Case without = steer(failure.test, triggers_of(knowledge_.on(failure.route))).value();
+  if (endangers(failure.route, without, failure.test)) return nullptr;
   Judgement seen = try_variant(runner, failure.route, without);
   if (seen.failed()) {
     failure.test = std::move(without);

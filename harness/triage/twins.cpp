@@ -51,13 +51,23 @@ bool are_untriggered_twins(const Failure& reduced, const Finding& finding, const
   if (known.pass != finding.pass) return false;
   if (names_its_cause(symptom_of(reduced.judgement)))
     return finding.verdict != Verdict::Crash && first_sentence(finding) == first_sentence(known);
-  if (culprit_of(reduced.test, finding) && culprit_of(known_case, known))
-    return are_one_culprit(reduced.test, finding, known_case, known);
+  const std::optional<Trigger> culprits[] = {culprit_of(reduced.test, finding),
+                                             culprit_of(known_case, known)};
+  if (culprits[0] && culprits[1]) {
+    if (are_one_culprit(reduced.test, finding, known_case, known)) return true;
+    // Wrong memory shows in whatever reads it first.
+    const auto reads_memory = [](const std::optional<Trigger>& each) {
+      return each->opcode.ends_with("Load") || each->opcode == "OpCompositeExtract";
+    };
+    if (std::ranges::none_of(culprits, reads_memory)) return false;
+  }
   const Shape ours = shape_of(reduced.test, {});
   const Shape theirs = shape_of(known_case, {});
   // A reduction may leave a few traits by chance, but not most of them.
   const auto [fewer, more] = std::minmax({ours.size(), theirs.size()});
-  return shared_by(ours, theirs).size() == fewer && fewer * 2 >= more;
+  return (shared_by(ours, theirs).size() == fewer && fewer * 2 >= more &&
+          (!culprits[0] || !culprits[1])) ||
+         have_same_ingredients(ours, theirs);
 }
 
 // The known trigger may be there in a guise that steering does not see through. A reduction that is
@@ -113,7 +123,15 @@ bool are_twins(Runner& runner, const Failure& reduced, const Finding& finding, c
                                 return are_one_mistake(each, finding.triggers[0],
                                                        finding.verdict == Verdict::InvalidOutput);
                               });
-  if (is_one_mistake || cures(known.triggers, reduced.test) || cures(finding.triggers, known_case))
+  // A message that says little is still the same message.
+  const bool is_same_refusal = same_opcode && !opcode.empty() &&
+                               !is_miscompilation(finding.verdict) &&
+                               !says_little(finding.triggers[0]) &&
+                               std::ranges::any_of(known.signatures, [&](const std::string& each) {
+                                 return each.starts_with(signature_of(reduced.judgement));
+                               });
+  if (is_one_mistake || is_same_refusal || cures(known.triggers, reduced.test) ||
+      cures(finding.triggers, known_case))
     return has_known_bug();
   return same_opcode && has_known_bug() && is_in_disguise(runner, reduced, finding, known);
 }

@@ -6,6 +6,7 @@
 
 #include "harness/steering/oddities.h"
 #include "harness/steering/omission.h"
+#include "harness/steering/shape.h"
 #include "harness/triage/diagnosis.h"
 #include "tests/support/faulty_tool.h"
 #include "tests/support/planted_faults.h"
@@ -87,6 +88,18 @@ TEST(ReduceSubgroups, OneSubgroupIsLeftAndTheOperationIsNamed) {
   EXPECT_EQ(std::get<Dispatch>(result.steps.at(0)).groups, (Extent{1, 1, 1}));
   EXPECT_THAT(finding.first_wrong.value().text, HasSubstr("OpGroupNonUniformShuffleXor"));
   EXPECT_THAT(finding.title, HasSubstr("with OpGroupNonUniformShuffleXor"));
+}
+
+TEST(ReduceSubgroups, WhatOnlyNumberedTheInvocationsGoes) {
+  const Case result = smallest("+subgroups,-graphics", [](const Case& test) {
+    const Shape shape = shape_of(test, {});
+    const Outcome outcome = interpret(test, {.record = true});
+    return contains(shape, "OpBitCount") &&
+           std::ranges::any_of(outcome.traces[0].values,
+                               [](const auto& each) { return each.second.varies; });
+  });
+  EXPECT_THAT(shape_of(result, {}), testing::Not(Contains(HasSubstr("GroupNonUniform"))));
+  EXPECT_EQ(result.pipelines.at(0).subgroup_size, 0);
 }
 
 TEST(ReduceGraphics, AFragmentBugLosesTheStagesBeforeIt) {

@@ -1,6 +1,7 @@
 #include <gmock/gmock.h>
 
 #include "harness/campaign/steering_plan.h"
+#include "harness/steering/gpu_safety.h"
 #include "harness/steering/omission.h"
 #include "harness/steering/rewrites.h"
 #include "harness/steering/shape.h"
@@ -148,6 +149,41 @@ TEST(Omissions, WhatUsesAPointerGoesWithIt) {
   const Case trimmed = with_omissions(test, chains).value();
   EXPECT_THAT(text_of(trimmed), Not(HasSubstr("OpTypeArray")));
   EXPECT_THAT(outputs_of(trimmed), ElementsAre(6, 6, 6, 7));
+}
+
+Case looping_while(const std::string& condition) {
+  return make_case({.body = "OpBranch %head %head = OpLabel %i = OpPhi %u32 %c0 %entry %next %head "
+                            "%next = OpIAdd %u32 %i %c1 %counted = OpULessThan %bool %next %x "
+                            "%fixed = OpULessThan %bool %c1 %x OpLoopMerge %end %head None "
+                            "OpBranchConditional " +
+                            condition + " %head %end %end = OpLabel"});
+}
+
+TEST(GpuSafety, ALoopWhoseExitNeverChangesIsKeptFromHardware) {
+  EXPECT_FALSE(has_fragile_loop(looping_while("%counted")));
+  EXPECT_FALSE(has_fragile_loop(looping_while("%false")));
+  EXPECT_TRUE(has_fragile_loop(looping_while("%fixed")));
+
+  Target driver;
+  const Route route({&driver});
+  EXPECT_FALSE(endangers(route, looping_while("%fixed"), looping_while("%counted")));
+  driver.device.is_hardware = true;
+  EXPECT_TRUE(endangers(route, looping_while("%fixed"), looping_while("%counted")));
+  EXPECT_FALSE(endangers(route, looping_while("%fixed"), looping_while("%fixed")));
+}
+
+// Otherwise their variants would go unguarded.
+TEST(GpuSafety, GeneratedLoopsAreNotFragile) {
+  for (uint64_t seed = 0; seed < 100; ++seed)
+    EXPECT_FALSE(has_fragile_loop(generate(seed))) << seed;
+}
+
+TEST(Shapes, EverydayCodeDoesNotTellTwoCasesApartButARareOpcodeDoes) {
+  EXPECT_TRUE(have_same_ingredients({"OpAtomicIAdd", "OpISub", "OpLoopMerge"},
+                                    {"OpAtomicIAdd", "OpLoopMerge", "OpSLessThan"}));
+  EXPECT_FALSE(
+      have_same_ingredients({"OpAtomicIAdd", "OpLoopMerge"}, {"OpAtomicSMin", "OpLoopMerge"}));
+  EXPECT_FALSE(have_same_ingredients({"OpIMul", "OpLoopMerge"}, {"OpISub", "OpLoopMerge"}));
 }
 
 struct Remedies : testing::Test {
