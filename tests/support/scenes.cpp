@@ -29,7 +29,7 @@ Case make_case(const Scene& scene) {
   if (scene.topology == Topology::Patches) graphics.patch_points = 1;
   const std::string* texts[] = {&scene.vertex, &scene.control, &scene.evaluation, &scene.geometry,
                                 &scene.fragment};
-  for (uint8_t i = 0; i < std::size(texts); ++i) {
+  for (size_t i = 0; i < std::size(texts); ++i) {
     const auto kind = static_cast<StageKind>(i);
     if (texts[i]->empty()) continue;
     if (i != 0) graphics.later_stages.push_back({kind, size32(test.shaders)});

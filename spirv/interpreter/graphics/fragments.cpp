@@ -118,6 +118,7 @@ void Fragments::cover_mesh(const Primitive& mesh, std::span<Fragment> fragments)
     for (const uint32_t corner : face)
       if (on_screen(corner).may_be_clipped) return;
   std::vector<ScreenVertex> outline;
+  outline.reserve(mesh.outline.size());
   for (const uint32_t corner : mesh.outline) outline.push_back(on_screen(corner));
   for (Fragment& fragment : fragments)
     for (uint32_t sample = 0; sample < screen_.samples; ++sample) {

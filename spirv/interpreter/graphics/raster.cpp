@@ -98,7 +98,7 @@ Figure::Figure(std::span<const ScreenVertex> corners, Interval point_size, const
       may_be_clipped_ && count_ != 1 &&
       (count_ == 2 || !std::ranges::all_of(std::array{0U, 1U, 2U, 3U}, holds_screen_corner));
   if (count_ != 1 || (size_.is_point() && size_.low == 1)) return;
-  if (!(size_.low > 0 && size_.high <= max_point_size))
+  if (size_.low <= 0 || size_.high > max_point_size)
     unsupported("a point size that is open, or beyond what every device has");
   // The sizes that a device has may be a whole pixel apart, and start at 1.
   size_ = {std::max(size_.low - 0.5, 0.0), std::max(size_.high + 0.5, 1.0)};
