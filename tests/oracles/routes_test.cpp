@@ -98,7 +98,7 @@ TEST(Routes, TheValidationLayerIsListenedTo) {
   Catalog catalog({.validation_layer = true});
   Toolbox toolbox(catalog);
   Case test = generate(1, 60, {.features = Features(), .newest = Version::V1_3});
-  test.pipelines[0].bindings[0].kind = DescriptorKind::Uniform;
+  for (Binding& binding : test.pipelines[0].bindings) binding.kind = DescriptorKind::Uniform;
   test.steps.clear();
   EXPECT_THAT([&] { toolbox.execute(catalog.find("lavapipe"), test, {}); },
               testing::ThrowsMessage<std::runtime_error>(HasSubstr("validation layer")));
