@@ -117,11 +117,13 @@ void Catalog::discover(Role role) {
                                                        : discover_tools(role, options_);
   for (Target& target : targets) {
     if (target.rank.empty()) target.rank = version_parts(target.version);
-    // The layer may be older than an extension, and would then object to it.
-    for (const DeviceFeature& each : device_features())
-      if (options_.validation_layer && each.is_recent) target.device.features.erase(each.name);
-    if (options_.validation_layer && role == Role::Driver)
-      target.environment.merge(layer_variables(options_));
+    if (options_.validation_layer) {
+      Environment layer = layer_variables(options_);
+      // The system's layer may be older than an extension, and would then object to it.
+      for (const DeviceFeature& each : device_features())
+        if (layer.empty() && each.is_recent) target.device.features.erase(each.name);
+      if (role == Role::Driver) target.environment.merge(layer);
+    }
     for (const auto& [name, value] : variables_for(target, options_))
       target.environment[name] = value;
   }
