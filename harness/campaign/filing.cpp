@@ -184,17 +184,18 @@ void Filing::record(Runner& runner, const Filed& filed, const Origin& origin) {
   } else {
     count_hit(*finding, origin);
   }
-  refresh_bundle(runner, finding->id);
-  if (filed.is_new) listener_.on_new_finding(*finding);
+  // One without its bundle has to wait for the summary.
+  if (refresh_bundle(runner, finding->id) && filed.is_new) listener_.on_new_finding(*finding);
 }
 
-void Filing::refresh_bundle(Runner& runner, const std::string& id) {
-  try {
-    update_bundle(runner, store_, id, Rewrite::IfOutdated);
-  } catch (const Interrupted&) {  // NOLINT(bugprone-empty-catch): the finding itself is filed
-  } catch (const BadInput& error) {
-    listener_.on_note(fmt::format("no bundle for {}: {}", id, error.what()));
-  }
+bool Filing::refresh_bundle(Runner& runner, const std::string& id) try {
+  update_bundle(runner, store_, id, Rewrite::IfOutdated);
+  return true;
+} catch (const Interrupted&) {
+  return false;
+} catch (const BadInput& error) {
+  listener_.on_note(fmt::format("no bundle for {}: {}", id, error.what()));
+  return false;
 }
 
 // With today's triggers rewritten it fails as before, and becomes that case.

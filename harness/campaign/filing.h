@@ -30,7 +30,8 @@ class Filing {
 
   // A fault of ours costs one case, which is kept.
   void guarded(const Case& test, absl::FunctionRef<void()> action);
-  void refresh_bundle(Runner& runner, const std::string& id);
+  // False when it was cut short or could not be written.
+  bool refresh_bundle(Runner& runner, const std::string& id);
 
  private:
   void timed(absl::FunctionRef<void()> action);

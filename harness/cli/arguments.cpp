@@ -5,6 +5,7 @@
 #include <cmath>
 
 #include "corpus/import/numbers.h"
+#include "corpus/import/place.h"
 #include "harness/cli/commands.h"
 #include "spirv/support/errors.h"
 
@@ -38,6 +39,13 @@ TargetOptions target_options(const Arguments& arguments) {
     options.environments[target][variable] = value;
   }
   return options;
+}
+
+Input defined_input(const Arguments& arguments, Toolbox& toolbox) {
+  Input input = read_input(arguments.path, arguments.input, toolbox);
+  if (const Outcome outcome = interpret(input.test); outcome.status == Status::Undefined)
+    throw BadInput("the shader's behaviour is undefined: " + explain_stop(input, outcome, toolbox));
+  return input;
 }
 
 Profile wanted_profile(const Arguments& arguments) {

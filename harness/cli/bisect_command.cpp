@@ -1,6 +1,5 @@
 #include <fmt/format.h>
 
-#include "corpus/import/place.h"
 #include "harness/campaign/builds.h"
 #include "harness/cli/commands.h"
 #include "harness/cli/output.h"
@@ -30,10 +29,7 @@ class Bisection {
       : arguments_(arguments), catalog_(target_options(arguments)) {
     if (arguments.routes.size() > 1) throw BadInput("bisect takes one --route");
     Toolbox toolbox(catalog_);
-    input_ = read_input(arguments.path, arguments.input, toolbox);
-    if (const Outcome outcome = interpret(input_.test); outcome.status == Status::Undefined)
-      throw BadInput("the shader's behaviour is undefined: " +
-                     explain_stop(input_, outcome, toolbox));
+    input_ = defined_input(arguments, toolbox);
     // A slip of the hand must not pass for a broken build.
     for (const std::string& name : arguments.paths) {
       if (std::filesystem::is_directory(name)) {

@@ -83,6 +83,8 @@ ExitStatus bisect_command(const Arguments& arguments);
 
 // Shared by several commands.
 TargetOptions target_options(const Arguments& arguments);
+// INPUT, which is refused if its behaviour is undefined.
+Input defined_input(const Arguments& arguments, Toolbox& toolbox);
 Profile wanted_profile(const Arguments& arguments);
 // Nothing without --time.
 std::optional<Seconds> time_limit(const Arguments& arguments);

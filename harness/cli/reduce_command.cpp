@@ -3,7 +3,6 @@
 #include <deque>
 
 #include "corpus/cases/case_folder.h"
-#include "corpus/import/place.h"
 #include "harness/cli/each_input.h"
 #include "harness/cli/output.h"
 #include "harness/cli/progress.h"
@@ -46,13 +45,9 @@ class ReduceCommand {
     const Bundle bundle(arguments_.out);
     bundle.check_place();
     Runner& runner = *runners_[0];
-    const Input input = read_input(arguments_.path, arguments_.input, runner.toolbox());
+    const Input input = defined_input(arguments_, runner.toolbox());
     Failure failure{parse_route(arguments_.routes[0], catalog_), input.test};
-    const Outcome outcome = interpret(failure.test);
-    if (outcome.status == Status::Undefined)
-      throw BadInput("the shader's behaviour is undefined: " +
-                     explain_stop(input, outcome, runner.toolbox()));
-    failure.judgement = runner.run(failure.route, failure.test, outcome);
+    failure.judgement = runner.run(failure.route, failure.test, interpret(failure.test));
     if (failure.judgement.verdict == Verdict::Unsupported)
       throw BadInput("the route cannot check this input: " + failure.judgement.message);
     const std::optional<Failure> confirmed =

@@ -1,6 +1,5 @@
 #include <fmt/core.h>
 
-#include "corpus/import/place.h"
 #include "harness/campaign/builds.h"
 #include "harness/cli/each_input.h"
 #include "harness/run/run_output.h"
@@ -57,20 +56,14 @@ ExitStatus run_inputs(const Arguments& arguments) {
   });
 }
 
-// What would be wrong at every commit ends the bisection. Throws BadInput.
-void check_input(const Arguments& arguments) {
-  Catalog catalog;
-  Toolbox toolbox(catalog);
-  const Input input = read_input(arguments.path, arguments.input, toolbox);
-  if (const Outcome outcome = interpret(input.test); outcome.status == Status::Undefined)
-    throw BadInput("the shader's behaviour is undefined: " + explain_stop(input, outcome, toolbox));
-}
-
 }  // namespace
 
 ExitStatus run_command(const Arguments& arguments) {
   if (!arguments.git_bisect) return run_inputs(arguments);
-  check_input(arguments);
+  // What would be wrong at every commit ends the bisection.
+  Catalog linked;
+  Toolbox toolbox(linked);
+  defined_input(arguments, toolbox);
   try {
     return run_inputs(arguments);
   } catch (const BadInput& error) {

@@ -105,8 +105,11 @@ int Worker::reap() {
   int status = 0;
   rusage usage{};
   kill(-process_, SIGKILL);
-  while (wait4(process_, &status, 0, &usage) < 0 && errno == EINTR) {
-  }
+  // A process that is stuck in a GPU's kernel driver may never end.
+  const Clock::time_point start = Clock::now();
+  while (wait4(process_, &status, WNOHANG, &usage) == 0 &&
+         Clock::now() - start < Seconds(stop_requested() ? 0.5 : 10))
+    std::this_thread::sleep_for(std::chrono::microseconds(200) + (Clock::now() - start) / 8);
   past_cpu_seconds_ += std::max(std::exchange(current_cpu_seconds_, 0), cpu_seconds_in(usage));
   process_ = 0;
   socket_ = {};

@@ -106,7 +106,7 @@ TEST_F(Commands, ShardsSplitTheSeeds) {
 }
 
 TEST_F(Commands, WithoutReductionFailuresAreStillKept) {
-  const Json run = fuzz("OpIMul", {"--no-reduce", "--count", "10"}).json();
+  const Json run = fuzz("OpIMul", {"--no-reduce", "--count", "10", "--features", "none"}).json();
   ASSERT_EQ(run["findings"].size(), 1);
   EXPECT_GT(run["findings"][0]["instructions"], 200);
   EXPECT_EQ(run["findings"][0]["hits"],

@@ -74,12 +74,12 @@ TEST_F(Configuration, AMistakeNamesItsLineAndTheNearestKey) {
 }
 
 TEST_F(Configuration, DrivesACampaignAndOptionsHaveTheLastWord) {
-  write_file(
-      at("c.toml"),
-      "out = 'out'\nroutes = 'faulty+ref'\nsize = 150\nfeatures = 'none'\nfail_on = 'never'\n"
-      "budget = { count = 5, jobs = 1 }\n[targets.fautly.env]\nA = 1\n"
-      "[targets.faulty]\nenv.FAULT = 'crash:OpIMul'\ncommand = '''" +
-          faulty_command("$FAULT") + "'''\n");
+  write_file(at("c.toml"),
+             "out = 'out'\nroutes = 'faulty+ref'\nsize = 150\nfeatures = 'none'\nfail_on = "
+             "'never'\nreduce = false\n"
+             "budget = { count = 5, jobs = 1 }\n[targets.fautly.env]\nA = 1\n"
+             "[targets.faulty]\nenv.FAULT = 'crash:OpIMul'\ncommand = '''" +
+                 faulty_command("$FAULT") + "'''\n");
   const Ran ran =
       spvhunt_cli({"fuzz", "--config", at("c.toml"), "--seed", "1", "--json"}, no_drivers);
   EXPECT_EQ(ran.status, 0) << ran.err;

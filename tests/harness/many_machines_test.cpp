@@ -51,6 +51,7 @@ TEST_F(Merging, HitsAreCountedOnceHoweverOftenAndByWhateverWayTheyCome) {
 }
 
 TEST_F(Merging, OneBugUnderTwoIdsIsGroupedAndAnotherBugIsNot) {
+  reduces_ = true;
   const std::string faults = "OpIMul OpISub";
   fuzz("OpIMul", {"--out", at("1")});
   fuzz(faults, {"--out", at("2"), "--seed", "50"});

@@ -17,6 +17,7 @@ Nights::Strings Nights::campaign(Strings more) const {
     if (!contains(more, option)) more.insert(more.end(), {option, value});
   if (!contains(more, "--time") && !contains(more, "--count"))
     more.insert(more.end(), {"--count", "8"});
+  if (!reduces_) more.emplace_back("--no-reduce");
   more.insert(more.begin(), "fuzz");
   return more;
 }

@@ -25,6 +25,8 @@ class Nights : public testing::Test {
   Json findings(const std::string& folder = "out") const;
 
   TemporaryFolder folder_;
+  // A crash is told by its stack, and to reduce it would take most of the time.
+  bool reduces_ = false;
 };
 
 }  // namespace spvhunt
