@@ -1,6 +1,7 @@
 #include <gtest/gtest.h>
 
 #include "generators/generate.h"
+#include "oracles/routes/runner.h"
 #include "spirv/case/stage_rules.h"
 #include "spirv/module/outline.h"
 #include "tests/support/shaders.h"
@@ -12,6 +13,12 @@ using spv::ExecutionMode;
 
 Case graphics_case(uint64_t seed, const char* features = "+graphics") {
   return generate(seed, 300, {Features::parse(features)});
+}
+
+bool declares(const Module& module, ExecutionMode mode) {
+  return std::ranges::any_of(module.instructions, [&](const Instruction& each) {
+    return each.op == Op::OpExecutionMode && each.operands[1] == word(mode);
+  });
 }
 
 TEST(GraphicsCases, AreLegalDefinedAndMostlyChecked) {
@@ -44,6 +51,25 @@ TEST(GraphicsCases, AreLegalDefinedAndMostlyChecked) {
   }
   RecordProperty("mostly_checked", mostly_checked);
   EXPECT_GT(mostly_checked, 100);
+}
+
+// lavapipe needs the patch size in the control stage, and gives a patch's fragments PrimitiveId 0.
+TEST(GraphicsCases, PassOnLavapipe) {
+  Catalog catalog;
+  Runner runner(catalog);
+  const Route route = parse_route("lavapipe", catalog);
+  std::array<int, 2> passes{};
+  for (uint64_t seed = 0; seed < 24; ++seed) {
+    const Case test = graphics_case(
+        seed, seed % 2 == 0
+                  ? "none,+graphics,vectors,arrays,structs,floats,indirect,draw-parameters"
+                  : "none,graphics,+tessellation");
+    if (seed % 2 != 0 && !declares(test.shaders[1].module, ExecutionMode::OutputVertices)) continue;
+    const Judgement judgement = runner.run(route, test, interpret(test));
+    EXPECT_EQ(judgement.verdict, Verdict::Pass) << test.history.back() << judgement.message;
+    ++passes[seed % 2];
+  }
+  EXPECT_GE(std::ranges::min(passes), 6);
 }
 
 TEST(GraphicsCases, AreAboutAFifthOfAll) {
