@@ -23,7 +23,7 @@ Case dimmed_planes() {
   return scaler_case(scaler, Version::V1_3, 2, 1, {{0, 0x10, 0xff, 9, 0x80, 4, 1, 9}});
 }
 // The red, green and blue of its two pixels.
-const std::vector<Words> dimmed_values{{49151, 256}, {3084, 771}, {256, 24672}};
+std::vector<Words> dimmed_values() { return {{49151, 256}, {3084, 771}, {256, 24672}}; }
 // example ends
 
 std::vector<Words> planes_of(const std::vector<Bytes>& buffers) {
@@ -41,7 +41,7 @@ TEST(Pixels, TheExampleGivesItsValuesInBothForms) {
   for (const char* route : {"lavapipe", "glslang+lavapipe"}) {
     const Judgement seen = runner.run(parse_route(route, catalog), test, interpret(test));
     ASSERT_EQ(seen.verdict, Verdict::Pass) << route << ": " << seen.message;
-    EXPECT_EQ(planes_of(seen.outputs), dimmed_values) << route;
+    EXPECT_EQ(planes_of(seen.outputs), dimmed_values()) << route;
   }
 }
 
