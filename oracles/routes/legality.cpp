@@ -73,7 +73,8 @@ std::optional<Illegality> find_invalidity(const Module& module, const Case& test
   const auto* refusal = std::get_if<Refused>(&reply);
   if (refusal == nullptr)
     return Illegality{"the validator crashes or hangs on it", std::move(reply)};
-  return Illegality{refusal->message.substr(0, refusal->message.find_last_not_of(" \n") + 1)};
+  return Illegality{refusal->message.substr(0, refusal->message.find_last_not_of(" \n") + 1),
+                    std::nullopt, true};
 }
 
 std::optional<std::string> reason_of(const std::optional<Illegality>& found) {

@@ -9,6 +9,8 @@ struct Illegality {
   std::string reason;
   // Set when the validator crashed or hung, and so has not said that the case is illegal.
   std::optional<Reply> validator_failure;
+  // A module is invalid by itself, as against unfit for its pipeline.
+  bool is_invalid = false;
 };
 std::optional<Illegality> find_illegality(const Case& test, Toolbox& toolbox, Limits limits = {});
 

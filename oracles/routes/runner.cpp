@@ -140,8 +140,10 @@ Judgement Runner::translate_modules(const Target& tool, Case& test, Limits limit
 Judgement Runner::judge_output(const Target& tool, const Case& output, const Outcome& reference) {
   if (const auto found = find_illegality(output, toolbox_, {.deadline = deadline_})) {
     if (found->validator_failure) return judge(catalog().find("val"), *found->validator_failure);
-    // Whatever GLSL it accepts, glslang has to give a valid module.
-    return invalid_output(tool.role == Role::Cross ? glslang() : tool, found->reason);
+    // Whatever GLSL it accepts, glslang has to give a valid module. Whether that still fits
+    // its pipeline depends on the text.
+    return invalid_output(tool.role == Role::Cross && found->is_invalid ? glslang() : tool,
+                          found->reason);
   }
   if (reference.status != Status::Defined) return {};
   Judgement judgement = judge_translation(output, reference);

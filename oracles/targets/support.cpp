@@ -4,7 +4,6 @@
 #include "oracles/gl/dialect.h"
 #include "oracles/targets/support_glsl.h"
 #include "oracles/targets/version_number.h"
-#include "spirv/images/formats.h"
 
 namespace spvhunt {
 namespace {
@@ -46,21 +45,6 @@ std::optional<std::string> beyond_release(const Target& target, const Case& test
   return std::nullopt;
 }
 
-// Mesa keeps its default width at 256 bits at most, and its fragment code crashes on any draw at
-// 512.
-bool is_for_compute_only(const Target& target) {
-  return target.device.driver == "lavapipe" && target.device.limits.subgroup_sizes == 16;
-}
-
-// The executor fills a multisampled depth image by drawing.
-bool draws(const Case& test) {
-  return std::ranges::any_of(test.pipelines,
-                             [](const Pipeline& each) { return each.graphics.has_value(); }) ||
-         std::ranges::any_of(test.images, [](const Image& each) {
-           return each.samples > 1 && format_info(each.format).is_depth;
-         });
-}
-
 bool has_any(std::string_view message, std::initializer_list<std::string_view> phrases) {
   return std::ranges::any_of(
       phrases, [&](std::string_view phrase) { return message.find(phrase) != message.npos; });
@@ -73,7 +57,6 @@ void leave_out(Profile& profile, std::initializer_list<Feature> features) {
 }  // namespace
 
 std::optional<std::string> why_unsupported(const Target& target, const Case& test) {
-  if (is_for_compute_only(target) && draws(test)) return "at 512 bits it runs only compute shaders";
   if (target.role == Role::Driver) return beyond_device(target, test);
   if (target.role == Role::OpenGl) return beyond_opengl(target, test);
   for (const Shader& shader : test.shaders)
@@ -108,7 +91,7 @@ Profile within(const Target& target, Profile profile) {
 
   if (target.role == Role::Glslang && profile.features.has(Pixels))
     profile.features.insist_on(Pixels);
-  if (is_for_compute_only(target)) leave_out(profile, {Feature::Graphics});
+
   if (target.role == Role::OpenGl) return within_opengl(target, profile);
   if (target.role != Role::Driver) return profile;
   return {profile.features & Features::offered_by(target.device.features),
