@@ -75,8 +75,9 @@ std::map<Slot, Extent> image_sizes(const InputOptions& options) {
   std::map<Slot, Extent> sizes;
   for (const std::string& option : options.images) {
     const auto [where, size] = split_at(option, '=', "SET:BINDING=X,Y,Z");
-    if (contains(sizes[parse_slot(where)] = parse_extent(size), 0U))
-      throw BadInput("an image's size is at least 1 along each axis");
+    const Extent extent = parse_extent(size);
+    if (contains(extent, 0U)) throw BadInput("an image's size is at least 1 along each axis");
+    sizes[parse_slot(where)] = extent;
   }
   return sizes;
 }

@@ -60,8 +60,9 @@ void add_float_controls(const VkPhysicalDeviceFloatControlsProperties& controls,
 void add_subgroups(const VkPhysicalDeviceSubgroupProperties& subgroups, DeviceFeatures& names) {
   names.merge(subgroup_operations_named(subgroups.supportedOperations));
   // A stage's bit is at its number. Every device has subgroups in compute.
-  for (uint8_t stage = 0; stage < word(StageKind::Compute); ++stage)
-    if ((subgroups.supportedStages >> stage & 1) != 0) names.insert(subgroups_in(StageKind{stage}));
+  for (uint32_t stage = 0; stage < word(StageKind::Compute); ++stage)
+    if ((subgroups.supportedStages >> stage & 1) != 0)
+      names.insert(subgroups_in(static_cast<StageKind>(stage)));
   if (subgroups.quadOperationsInAllStages != VK_FALSE)
     names.insert("subgroupQuadOperationsInAllStages");
 }
@@ -73,6 +74,7 @@ std::optional<DeviceInfo> describe(VkPhysicalDevice device) {
   if (version < VK_API_VERSION_1_1) return std::nullopt;
   VkPhysicalDeviceFloatControlsProperties controls{
       VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_FLOAT_CONTROLS_PROPERTIES};
+  // NOLINTNEXTLINE(bugprone-invalid-enum-default-initialization): 0 stands for an unknown driver
   VkPhysicalDeviceDriverProperties driver{VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_DRIVER_PROPERTIES,
                                           &controls};
   VkPhysicalDeviceSubgroupProperties subgroups{

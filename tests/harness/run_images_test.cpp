@@ -35,7 +35,7 @@ class RunImages : public WithFiles {
   }
 };
 
-const std::string sampling = R"(#!amber
+constexpr const char* sampling = R"(#!amber
 SHADER compute s GLSL
 #version 450
 layout(local_size_x = 2) in;
@@ -68,7 +68,7 @@ EXPECT row IDX 1 0 SIZE 1 1 EQ_RGB 40 0 0 TOLERANCE 0.005
 TEST_F(RunImages, ScriptWithImagesSamplersAndTexelBuffers) {
   expect_all_met(sampling, 2);
   const Ran wrong =
-      run({file("a.amber", sampling + "EXPECT row IDX 0 0 SIZE 2 1 EQ_RGB 30 255 9")});
+      run({file("a.amber", std::string(sampling) + "EXPECT row IDX 0 0 SIZE 2 1 EQ_RGB 30 255 9")});
   EXPECT_EQ(wrong.status, 1);
   EXPECT_THAT(wrong.out, HasSubstr("line 29: B at pixel (0, 0) is 0, not 9"));
 }

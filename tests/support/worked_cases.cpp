@@ -5,7 +5,7 @@
 
 #include "spirv/images/views.h"
 #include "spirv/module/binary.h"
-#include "spirv/support/files.h"
+#include "tests/support/cli.h"
 
 namespace spvhunt {
 namespace {
@@ -279,7 +279,7 @@ WorkedCase all_stages() {
   return {test, {{0, {0, 1, 2, 3, 4, 5, 6, 7, 8, 223, 10, 223, 12, 223, 14, 223}}}};
 }
 
-const std::map<std::string, WorkedCase (*)()> makers = {
+constexpr std::pair<const char*, WorkedCase (*)()> makers[] = {
     {"storage", storage},
     {"sampling", sampling},
     {"recreation", recreation},
@@ -294,6 +294,7 @@ const std::map<std::string, WorkedCase (*)()> makers = {
 
 std::vector<Bytes> WorkedCase::outputs() const {
   std::vector<Bytes> all;
+  all.reserve(test.buffers.size());
   for (const Buffer& buffer : test.buffers) all.push_back(buffer.bytes);
   for (const auto& [index, bytes] : changed) all.at(index) = bytes;
   return all;
@@ -306,14 +307,17 @@ Outcome WorkedCase::outcome() const {
   return made;
 }
 
-const std::vector<std::string>& worked_case_names() {
-  static const std::vector<std::string> names = {
-      "storage", "sampling", "recreation", "multisampled", "multisampled_depths",
-      "sparse",  "robust",   "draws",      "all_stages"};
+std::vector<std::string> worked_case_names() {
+  std::vector<std::string> names;
+  for (const auto& [name, make] : makers) names.emplace_back(name);
   return names;
 }
 
-WorkedCase worked_case(const std::string& name) { return makers.at(name)(); }
+WorkedCase worked_case(const std::string& name) {
+  for (const auto& [known, make] : makers)
+    if (name == known) return make();
+  throw std::logic_error("there is no worked case " + name);
+}
 
 Module from_glsl(const std::string& stage, const std::string& body) {
   const TemporaryFolder folder;
@@ -325,8 +329,7 @@ Module from_glsl(const std::string& stage, const std::string& body) {
                  body);
   const std::string command = "glslangValidator --quiet -g0 --target-env vulkan1.1 " +
                               source.string() + " -o " + binary.string();
-  // NOLINTNEXTLINE(concurrency-mt-unsafe, cert-env33-c)
-  if (std::system(command.c_str()) != 0) throw std::logic_error("glslang refuses " + body);
+  if (const Ran ran = shell(command); ran.status != 0) throw std::logic_error(ran.out + ran.err);
   return parse_module(read_bytes(binary));
 }
 

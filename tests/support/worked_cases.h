@@ -15,7 +15,7 @@ struct WorkedCase {
   Outcome outcome() const;
 };
 
-const std::vector<std::string>& worked_case_names();
+std::vector<std::string> worked_case_names();
 WorkedCase worked_case(const std::string& name);
 
 // `stage` is a file extension of glslang's, such as "frag".

@@ -119,7 +119,7 @@ void Parser::clear_command(const std::string& command) {
       each = static_cast<double>(take_value(tokens_, {NumberType::Unsigned, 8})) / 255;
   } else if (command == "CLEAR_DEPTH") {
     named.clear_depth = take_real(tokens_, "the depth");
-    if (!(named.clear_depth >= 0 && named.clear_depth <= 1))
+    if (std::isnan(named.clear_depth) || named.clear_depth < 0 || named.clear_depth > 1)
       throw BadInput("a depth lies between 0 and 1");
   } else {
     for (const auto& [location, buffer] : named.colors) clear(*buffer, named.clear_color);
@@ -134,7 +134,7 @@ void Parser::clear(ScriptBuffer& buffer, std::array<double, 4> values) {
     not_supported("clearing integers to anything but 0");
   Texel texel;
   std::ranges::transform(values, texel.begin(), [](double each) {
-    return Interval::exactly(double{static_cast<float>(each)});
+    return Interval::exactly(static_cast<double>(static_cast<float>(each)));
   });
   ExpectedBuffer one{Bytes(format.bytes), std::vector(format.bytes, ByteState::Exact)};
   write_texel(format, texel, one, 0);

@@ -80,7 +80,7 @@ void Parser::sampler() {
       (option == "MAG_FILTER" ? state.magnify : state.minify) =
           take_enumerant<Filter>(tokens_, "a filter");
     else if (option == "ADDRESS_MODE_U" || option == "ADDRESS_MODE_V" || option == "ADDRESS_MODE_W")
-      state.address.at(option.back() - 'U') =
+      state.address.at(static_cast<size_t>(option.back() - 'U')) =
           take_enumerant<AddressMode>(tokens_, "an address mode");
     else if (option == "BORDER_COLOR")
       state.border = take_enumerant<Border>(tokens_, "a border colour");

@@ -38,8 +38,8 @@ class Player {
           std::find_if(plan_.pipelines.data(), &each,
                        [&](const Pipeline& earlier) { return compile_alike(earlier, each); });
       compiled_.push_back(!each.helper.empty() ? context_.helpers.at(each.helper)
-                          : twin != &each      ? compiled_[twin - plan_.pipelines.data()]
-                                               : compile(pipelines_, each));
+                          : twin != &each ? *(compiled_.begin() + (twin - plan_.pipelines.data()))
+                                          : compile(pipelines_, each));
     }
   }
 
