@@ -127,8 +127,7 @@ class Campaign {
       // New workers would test the new build under the old one's name.
       why_cut_short_ = target->full_name() + " was replaced while it was being tested";
     else if (!disk_cap_.has_room())
-      why_cut_short_ = fmt::format("{} is near its cap of {} MiB; raise --max-disk",
-                                   store_.folder().string(), options_.most_disk_bytes >> 20);
+      why_cut_short_ = disk_cap_.complaint();
     if (!why_cut_short_.empty()) request_stop();
   }
 

@@ -58,6 +58,11 @@ bool DiskCap::has_room() {
   return false;
 }
 
+std::string DiskCap::complaint() const {
+  return fmt::format("{} is near its cap of {} MiB; raise --max-disk", folder_.string(),
+                     bytes_ >> 20);
+}
+
 void check_temporary_space() {
   const Path folder = fs::temp_directory_path();
   const fs::space_info space = fs::space(folder);

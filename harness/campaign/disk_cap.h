@@ -13,6 +13,7 @@ class DiskCap {
   // False once the folder is near its cap even without the cases that are no findings, which it
   // deletes, oldest first. Measures only as often as is cheap.
   bool has_room();
+  std::string complaint() const;
 
  private:
   Path folder_;

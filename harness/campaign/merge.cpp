@@ -177,7 +177,7 @@ class Merger {
   bool is_new(size_t index) const { return index >= stored_.size(); }
 
   // Names from another folder become paths in ours.
-  static const std::string& plain(const std::string& name) {
+  static std::string plain(const std::string& name) {
     if (name.empty() || name.find_first_not_of("0123456789abcdef") != name.npos)
       throw BadInput(fmt::format("\"{}\" is no id", name));
     return name;
@@ -220,9 +220,12 @@ class Merger {
   // Those of ours that their folder has too were compared with it there.
   std::optional<size_t> with_same_cause(const Finding& theirs, const Case& test) {
     std::vector<size_t> suspects;
-    for (size_t i = 0; i < stored_.size() && suspects.size() < most_comparisons; ++i)
+    for (size_t i = 0; i < stored_.size(); ++i)
       if (may_be_twins(ours_[i], theirs) && !taken_.contains(i)) suspects.push_back(i);
     if (suspects.empty() || !theirs.is_reduced) return std::nullopt;
+    std::ranges::stable_partition(suspects,
+                                  [&](size_t i) { return ours_[i].title == theirs.title; });
+    suspects.resize(std::min(suspects.size(), most_comparisons));
     Failure failure{.test = test};
     try {
       failure.route = todays_route(theirs.route, runner_.catalog());

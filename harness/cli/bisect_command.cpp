@@ -46,6 +46,7 @@ class Bisection {
 
   ExitStatus run() {
     std::vector<Build*> left;
+    left.reserve(builds_.size());
     for (Build& build : builds_) left.push_back(&build);
     while (!left.empty() && test(*left.back()) == Result::Skipped) left.pop_back();
     while (!left.empty() && test(*left.front()) == Result::Skipped) left.erase(left.begin());

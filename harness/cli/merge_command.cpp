@@ -1,5 +1,6 @@
 #include <fmt/core.h>
 
+#include "harness/campaign/disk_cap.h"
 #include "harness/campaign/merge.h"
 #include "harness/cli/commands.h"
 #include "harness/cli/output.h"
@@ -11,6 +12,7 @@ namespace spvhunt {
 
 ExitStatus merge_command(const Arguments& arguments) {
   const FailOn fail_on = parse_fail_on(arguments.fail_on);
+  DiskCap disk_cap(arguments.out, parse_bytes(arguments.max_disk));
   Catalog catalog(target_options(arguments));
   Runner runner(catalog);
   Progress progress;
@@ -27,7 +29,9 @@ ExitStatus merge_command(const Arguments& arguments) {
       continue;
     }
     if (!into) into.emplace(arguments.out, Store::Mode::Campaign);
-    if (!std::filesystem::equivalent(folder, into->folder()))
+    if (!disk_cap.has_room())
+      merged.complaints.push_back(fmt::format("{} is left out: {}", folder, disk_cap.complaint()));
+    else if (!std::filesystem::equivalent(folder, into->folder()))
       merge_folder(runner, *from, *into, merged);
   }
   for (const std::string& complaint : merged.complaints) progress.say("spvhunt: " + complaint);

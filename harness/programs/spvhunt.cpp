@@ -43,9 +43,12 @@ CLI::Option* add_choice(CLI::App& app, const std::string& name, std::string& int
   return app.add_option(name, into, help)->type_name(fmt::format("{}", fmt::join(choices, "|")));
 }
 
-void add_fail_on(CLI::App& app, Arguments& a) {
+void add_outcome_options(CLI::App& app, Arguments& a) {
   add_choice(app, "--fail-on", a.fail_on, fail_on_names,
              "Which findings make the exit status 1; by default any");
+  app.add_option("--max-disk", a.max_disk, "Stop before the folder is larger")
+      ->type_name("SIZE")
+      ->capture_default_str();
 }
 
 void add_target_options(CLI::App& app, Arguments& a) {
@@ -117,10 +120,7 @@ void add_campaign_options(CLI::App& fuzz, Arguments& a) {
   fuzz.add_flag("--no-recheck", a.no_recheck, "Do not replay the known findings first");
   add_repeated(fuzz, "--ignore", a.ignore_patterns, "PATTERN",
                "Ignore findings by id, or by a title such as 'cross*'");
-  add_fail_on(fuzz, a);
-  fuzz.add_option("--max-disk", a.max_disk, "Stop before the folder is larger")
-      ->type_name("SIZE")
-      ->capture_default_str();
+  add_outcome_options(fuzz, a);
   add_generator_options(fuzz, a);
   fuzz.add_option("--out", a.out, "The campaign's folder")->type_name("DIR")->capture_default_str();
 }
@@ -253,7 +253,7 @@ void add_commands(CLI::App& app, Arguments& a, Command& chosen) {
                         "  spvhunt merge shard-1 shard-2 --out nightly");
   merge.add_option("DIR", a.paths, "The folders to read")->required()->type_name("");
   merge.add_option("--out", a.out, "The folder to add them to")->required()->type_name("DIR");
-  add_fail_on(merge, a);
+  add_outcome_options(merge, a);
   add_target_options(merge, a);
 
   CLI::App& bisect =
@@ -292,7 +292,7 @@ void configure(const CLI::App& command, Arguments& arguments) {
   apply_configuration(Path(arguments.config), arguments, [&](const std::string& option) {
     const std::string& name = command.get_name();
     return (name == "fuzz" || (name == "run" && option == "--route") ||
-            (name == "merge" && option == "--fail-on")) &&
+            (name == "merge" && (option == "--fail-on" || option == "--max-disk"))) &&
            command.count(option) == 0;
   });
 }

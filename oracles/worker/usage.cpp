@@ -38,7 +38,8 @@ void add_usage(pid_t process, GroupUsage& usage) {
 GroupUsage usage_of_group(pid_t group) {
   GroupUsage usage;
   for (const auto& entry : std::filesystem::directory_iterator("/proc")) {
-    const pid_t process = std::atoi(entry.path().filename().c_str());
+    const auto process =
+        static_cast<pid_t>(std::strtol(entry.path().filename().c_str(), nullptr, 10));
     if (process > 0 && getpgid(process) == group) add_usage(process, usage);
   }
   return usage;

@@ -172,10 +172,11 @@ TEST_F(Commands, ReduceWritesACaseThatStillFails) {
 }
 
 TEST_F(Commands, ReduceByScriptLeavesItsBestOnDiskWhenStopped) {
-  save_case(case_with("OpUMod", 1000), at("big"));
+  // The distribution's spirv-dis does not know every feature.
+  save_case(generate(2, 1000, {.features = Features()}), at("big"));
   write_file(at("test.sh"), "echo >>" + at("runs") + "\n[ $(wc -l <" + at("runs") +
                                 ") = 12 ] && kill -INT $(cat " + at("pid") +
-                                ") && sleep 5\nspirv-dis \"$1\" | grep -q OpUMod\n");
+                                ") && sleep 5\nspirv-dis \"$1\" | grep -q OpIMul\n");
   const Ran ran = shell("sh -c 'echo $$ >" + at("pid") + "; exec \"$@\"' sh " +
                         spvhunt_command({"reduce", at("big"), "--json", "--jobs", "1", "--test",
                                          "sh " + at("test.sh"), "--out", at("small")}));

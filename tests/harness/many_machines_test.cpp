@@ -125,6 +125,15 @@ TEST_F(Merging, WhatIsDamagedIsNamedAndTheRestIsMerged) {
   EXPECT_EQ(findings("all")[0]["id"], good);
 }
 
+TEST_F(Merging, StopsAtTheDiskCap) {
+  fuzz(crash, {"--out", at("1")});
+  write_file(at("all/findings/0/original/case.json"), std::string(1 << 20, 'x'));
+  const Ran ran = spvhunt_cli({"merge", at("1"), "--out", at("all"), "--max-disk", "1M"});
+  EXPECT_EQ(ran.status, 2);
+  EXPECT_THAT(ran.err, HasSubstr("cap of 1 MiB"));
+  EXPECT_THAT(findings("all"), IsEmpty());
+}
+
 class Bisecting : public Nights {
  protected:
   void SetUp() override { save_case(case_with("OpUMod", 150), at("case")); }
@@ -182,10 +191,8 @@ TEST_F(Bisecting, RunServesGitBisect) {
   const std::string kinds = "gggxxgbb";
   for (size_t i = 0; i < kinds.size(); ++i) {
     build("tree", kinds[i]);
-    ASSERT_EQ(
-        shell(git + "add . && " + git + "commit -q --allow-empty -m change-" + std::to_string(i))
-            .status,
-        0);
+    ASSERT_EQ(shell(git + "add .").status, 0);
+    ASSERT_EQ(shell(git + "commit -q --allow-empty -m change-" + std::to_string(i)).status, 0);
   }
   const Strings run{"run",      at("case"), "--git-bisect", "--prefix",
                     at("tree"), "--route",  "opt+ref"};

@@ -106,7 +106,7 @@ TEST_F(Nights, WhatAKilledRunHasFoundIsNewToTheNext) {
                              " && kill -KILL $(cut -d' ' -f4 /proc/$PPID/stat); " +
                              faulty_command(crash);
   const Ran killed =
-      shell(std::string(no_drivers) + " " +
+      shell(std::string(no_drivers) + " TMPDIR=" + at("") + " " +
             spvhunt_command(campaign({"--time", "1h", "--tool", killer})) + " 2>" + at("log"));
   ASSERT_EQ(killed.status, 128 + SIGKILL);
   const std::string id = findings().at(0)["id"];
@@ -195,6 +195,22 @@ TEST_F(Nights, AKillBetweenAnOldCaseAndItsSuccessorIsMended) {
   std::filesystem::rename(place, place + ".part");
   EXPECT_THAT(fuzz(crash).json()["summary"]["not_checked"], IsEmpty());
   EXPECT_TRUE(std::filesystem::exists(place + "/case.json"));
+}
+
+TEST_F(Nights, ACrashOfTheValidatorIsItsBugAndNotOurs) {
+  const auto install_validator = [&](const std::string& action) {
+    write_file(at("prefix/bin/spirv-val"),
+               "#!/bin/sh\n[ $1 = --version ] && echo v9999.1 && exit\n" + action);
+    std::filesystem::permissions(at("prefix/bin/spirv-val"), std::filesystem::perms::owner_all);
+  };
+  const Strings options{"--prefix", at("prefix"), "--count", "2"};
+  install_validator("kill -ABRT $$");
+  const Ran crashing = fuzz("", options);
+  EXPECT_EQ(crashing.status, 1) << crashing.err;
+  EXPECT_EQ(findings().at(0)["blame"], "val");
+  EXPECT_EQ(findings().at(0)["hits"], 2);
+  install_validator("exit 1");
+  EXPECT_EQ(fuzz("", options).json()["internal_faults"], 2);
 }
 
 TEST(Shares, FollowTheYieldButLeaveNothingOut) {
