@@ -109,8 +109,8 @@ void steering_figure(Catalog& catalog, const FigureArguments& arguments) {
         "{:18} {:6} tested, {:4.1f}% known, {:4.1f}% avoided; steering keeps {:.1f}% of {} pairs",
         route.name, tested, percent(end.known[index] - start.known[index], tested),
         percent(run.routes[index].avoided, run.routes[index].avoided + run.routes[index].tested()),
-        percent(std::ranges::count_if(
-                    plain, [&](const std::string& pair) { return steered.contains(pair); }),
+        percent(static_cast<uint64_t>(std::ranges::count_if(
+                    plain, [&](const std::string& pair) { return steered.contains(pair); })),
                 plain.size()),
         plain.size());
   });

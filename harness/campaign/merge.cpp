@@ -223,8 +223,8 @@ class Merger {
     for (size_t i = 0; i < stored_.size(); ++i)
       if (may_be_twins(ours_[i], theirs) && !taken_.contains(i)) suspects.push_back(i);
     if (suspects.empty() || !theirs.is_reduced) return std::nullopt;
-    std::ranges::stable_partition(suspects,
-                                  [&](size_t i) { return ours_[i].title == theirs.title; });
+    std::ranges::sort(suspects, {},
+                      [&](size_t i) { return std::pair(ours_[i].title != theirs.title, i); });
     suspects.resize(std::min(suspects.size(), most_comparisons));
     Failure failure{.test = test};
     try {

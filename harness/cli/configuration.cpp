@@ -142,10 +142,11 @@ constexpr Key keys[] = {
 size_t edit_distance(std::string_view from, std::string_view to) {
   std::vector<size_t> row(to.size() + 1);
   std::iota(row.begin(), row.end(), 0);
-  for (const unsigned char letter : from) {
+  for (const char letter : from) {
     size_t diagonal = row[0]++;
     for (size_t i = 0; i < to.size(); ++i) {
-      const size_t changed = diagonal + (std::tolower(letter) == to[i] ? 0 : 1);
+      const size_t changed =
+          diagonal + (std::tolower(static_cast<unsigned char>(letter)) == to[i] ? 0 : 1);
       diagonal = std::exchange(row[i + 1], std::min({changed, row[i] + 1, row[i + 1] + 1}));
     }
   }
