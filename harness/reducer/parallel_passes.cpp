@@ -26,7 +26,22 @@ Edit as_atomic_addition(size_t position) {
   };
 }
 
+bool is_about_subgroups(const Instruction& each) {
+  if (each.op == Op::OpDecorate && each.operands[1] == word(spv::Decoration::BuiltIn))
+    return name_of("BuiltIn", each.operands[2]).find("Subgroup") != std::string::npos;
+  if (each.op == Op::OpExtInstImport) return string_at(each, 0) == "SPV_AMD_shader_ballot";
+  const std::string name = name_of(each.op);
+  return name.starts_with("OpGroup") || name.starts_with("OpSubgroup");
+}
+
 }  // namespace
+
+bool sees_free_subgroups(const Case& test) {
+  return std::ranges::any_of(test.pipelines, [&](const Pipeline& each) {
+    return each.subgroup_size == 0 &&
+           std::ranges::any_of(test.shaders[each.shader].module.instructions, is_about_subgroups);
+  });
+}
 
 Edits plainer_parallel_operations(const View& view) {
   Edits edits;
@@ -35,6 +50,9 @@ Edits plainer_parallel_operations(const View& view) {
     const Type type = view.types[each.type];
     if (type && type->is_integer() && find_spec(each.op)->family == "Atomic")
       edits.push_back(as_atomic_addition(i));
+    if (each.op >= Op::OpAtomicSMin && each.op <= Op::OpAtomicUMax)
+      for (const Op minimum : {Op::OpAtomicSMin, Op::OpAtomicUMin})
+        edits.emplace_back([=](Draft& draft) { draft.editor.change(i).op = minimum; });
     if (!is_group_arithmetic(each.op)) continue;
     const Op plain = type->is_float()     ? Op::OpGroupNonUniformFAdd
                      : type->is_integer() ? Op::OpGroupNonUniformIAdd

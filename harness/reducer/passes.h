@@ -95,6 +95,9 @@ Edits fewer_entry_points(const View& view);
 Edits no_remarks(const View& view);
 Edits less_specialization(const View& view);
 
+// It leaves the size of subgroups to the device, and has a module that could tell.
+bool sees_free_subgroups(const Case& test);
+
 Case renumbered(Case test);
 // Renumbers the ids and names them after what they are.
 Case with_readable_names(Case test);

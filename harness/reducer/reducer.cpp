@@ -99,6 +99,7 @@ class Reducer {
         weight_(weight_of(best_.test)),
         must_be_defined_(best_.outcome.status == Status::Defined),
         allows_poison_(best_.outcome.stored_poison()),
+        had_free_subgroups_(sees_free_subgroups(best_.test)),
         step_budget_(best_.outcome.steps * 4 + 1'000'000) {}
 
   Reduction run() && {
@@ -188,7 +189,10 @@ class Reducer {
       Draft draft(base, shader);
       std::for_each(edits.rbegin(), edits.rend(), [&](const Edit& edit) { edit(draft); });
       Case candidate = std::move(draft).finish();
-      if (weight_of(candidate) < weight_) return candidate;
+      // The reference tries only some of the ways in which a device may form subgroups.
+      if (weight_of(candidate) < weight_ &&
+          (had_free_subgroups_ || !sees_free_subgroups(candidate)))
+        return candidate;
     } catch (const std::logic_error&) {  // NOLINT(bugprone-empty-catch): as good as invalid
     }
     return std::nullopt;
@@ -273,6 +277,7 @@ class Reducer {
   uint64_t weight_;
   bool must_be_defined_;
   bool allows_poison_;
+  bool had_free_subgroups_;
   uint64_t step_budget_;
   Clock::time_point started_ = Clock::now();
   std::mutex mutex_;

@@ -43,7 +43,7 @@ uint64_t weight_of(const Module& module) {
       weight += 10;
     // More than the constant that an addition may need.
     if (each.op >= Op::OpAtomicLoad && each.op <= Op::OpAtomicXor && each.op != Op::OpAtomicIAdd)
-      weight += 50;
+      weight += each.op == Op::OpAtomicSMin ? 50 : each.op == Op::OpAtomicUMin ? 51 : 52;
     if (is_group_arithmetic(each.op))
       weight += word(each.op) - word(Op::OpGroupNonUniformIAdd) + each.operands[1];
     if (drop_hint(each)) weight += 10;

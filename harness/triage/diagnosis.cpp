@@ -277,14 +277,22 @@ void add_sightings(Runner& runner, const Failure& reduced, Finding& finding) {
       !runner.catalog().options().repeats_gpu_hangs;
   for (const Target* target : runner.catalog().all()) {
     if (target->role == Role::Reference || target->role == Role::Glslang) continue;
-    if (may_lose_a_gpu && target->device.is_hardware && target != &blamed) continue;
-    const Route route = route_for(*target, runner.catalog());
-    const Judgement seen =
-        target == &blamed ? reduced.judgement : runner.run(route, reduced.test, outcome);
-    finding.sightings.push_back({target->full_name(), to_string(seen.verdict)});
-    // The route to an OpenGL driver has a tool, which may be the one that fails.
-    if (seen.failed() && target != &blamed && route.stages[seen.blamed_stage] == target &&
-        shares_code(*target, blamed) && !contains(finding.affected, target->full_name()))
+    // SPIRV-Cross writes other text for OpenGL.
+    const bool needs_gl = target->role == Role::Cross && reduced.route.last().role == Role::OpenGl;
+    const Route route =
+        needs_gl ? Route({target, &reduced.route.last()}) : route_for(*target, runner.catalog());
+    if (target == &blamed) {
+      finding.sightings.push_back({target->full_name(), to_string(finding.verdict)});
+      continue;
+    }
+    if (may_lose_a_gpu && route.last().device.is_hardware) continue;
+    const Judgement seen = runner.run(route, reduced.test, outcome);
+    // Another stage of its route may be the one that fails.
+    const bool fails = seen.failed() && route.stages[seen.blamed_stage] == target;
+    finding.sightings.push_back(
+        {target->full_name(),
+         to_string(seen.failed() && !fails ? Verdict::Unsupported : seen.verdict)});
+    if (fails && shares_code(*target, blamed) && !contains(finding.affected, target->full_name()))
       finding.affected.push_back(target->full_name());
   }
 }

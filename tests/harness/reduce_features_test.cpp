@@ -84,7 +84,7 @@ TEST(ReduceSubgroups, OneSubgroupIsLeftAndTheOperationIsNamed) {
   const Pipeline& pipeline = result.pipelines.at(0);
   const Extent size = workgroup_size(result, pipeline).value();
   EXPECT_THAT(size, ElementsAre(testing::Le(64), 1, 1));
-  EXPECT_THAT(pipeline.subgroup_size, testing::AnyOf(0, size[0]));
+  EXPECT_EQ(pipeline.subgroup_size, size[0]);
   EXPECT_EQ(std::get<Dispatch>(result.steps.at(0)).groups, (Extent{1, 1, 1}));
   EXPECT_THAT(finding.first_wrong.value().text, HasSubstr("OpGroupNonUniformShuffleXor"));
   EXPECT_THAT(finding.title, HasSubstr("with OpGroupNonUniformShuffleXor"));
