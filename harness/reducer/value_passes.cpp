@@ -254,12 +254,18 @@ Edits scalars_for_vectors(const View& view) {
 }
 
 Edits simpler_constants(const View& view) {
+  // In a case without outputs every constant counts as dead, and would outlive its uses.
+  const auto release = [](Draft& draft, const Instruction& constant) {
+    draft.pinned[constant.result] = false;
+    for_each_id(constant, [&](Id id) { draft.pinned[id] = false; });
+  };
   Edits edits;
   for (const Instruction& each : std::span(view.all).first(view.outline.code_start())) {
     const Id id = each.result;
     if (each.op == Op::OpConstantComposite && view.types[each.type]->is_vector())
       for (const Id part : std::set(each.operands.begin(), each.operands.end()))
         edits.emplace_back([=](Draft& draft) {
+          release(draft, each);
           const Type type = draft.editor.value(id).type;
           draft.editor.replace_uses(
               id, draft.editor.assembler()
@@ -272,6 +278,7 @@ Edits simpler_constants(const View& view) {
         (is_constant(each.op) && each.op != Op::OpConstant && each.op > Op::OpConstantFalse) ||
         each.op == Op::OpUndef)
       edits.emplace_back([=](Draft& draft) {
+        release(draft, each);
         const Type type = draft.editor.value(id).type;
         Assembler& assembler = draft.editor.assembler();
         draft.editor.replace_uses(

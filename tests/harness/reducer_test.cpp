@@ -162,6 +162,14 @@ TEST(Reducer, ADeclarationCanStayWithoutTheCodeThatUsedIt) {
   EXPECT_EQ(count_inside_functions(smallest_with(start, "needed")), 1);
 }
 
+TEST(Reducer, SimplifiesTheConstantsOfCodeThatHasNoOutput) {
+  const Case start =
+      make_case({.declarations = "%parts = OpConstantComposite %u32x4 %c2 %c3 %c4 %c5",
+                 .body = "%unused = OpBitReverse %u32x4 %parts"});
+  const Module module = smallest_with(start, "OpBitReverse %v4uint").shaders[0].module;
+  EXPECT_EQ(std::ranges::count(module.instructions, Op::OpConstant, &Instruction::op), 1);
+}
+
 TEST(Reducer, DropsTheMembersThatNothingReaches) {
   const Case start = make_case({.declarations = "%three = OpTypeStruct %u64 %u16 %u32 "
                                                 "%whole = OpTypePointer Function %three",
