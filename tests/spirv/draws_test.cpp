@@ -194,6 +194,22 @@ TEST(Draw, SamplesAreCoveredOneByOne) {
   EXPECT_EQ(picture_of(test)[2].substr(0, 12), "12341.3.....");
 }
 
+TEST(Draw, OnlyXAndYOfFragCoordFollowTheSample) {
+  const auto first_sample = [](const std::string& component) {
+    const std::string fragment =
+        "layout(location = 0) out float color; void main() {"
+        "color = gl_SampleID == 0 ? gl_FragCoord." +
+        component + " : 0; }";
+    const Scene scene{
+        .vertex = large_triangle, .fragment = fragment, .format = formats::r32_float, .samples = 4};
+    return range_at(interpret(make_case(scene)), 0, 0);
+  };
+  EXPECT_EQ(first_sample("x"), (FloatRange{32, 0.375, 0.375}));
+  // 1/w falls by 1/32 across the pixel.
+  EXPECT_LE(first_sample("w").low, 31.0 / 32);
+  EXPECT_GE(first_sample("w").high, 1);
+}
+
 TEST(Draw, ALineIsSureOnlyAwayFromItsEndsAndWhenLinesAreStrict) {
   Case test = make_case(
       Scene{.vertex = "void main() { gl_Position = pixel(1.5 + 4 * gl_VertexIndex, 3.5); }",

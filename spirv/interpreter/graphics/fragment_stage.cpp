@@ -225,10 +225,11 @@ class FragmentRun : public StageRun {
   }
 
   Interval frag_coord(const Fragment& fragment, uint32_t component) const {
+    // Only x and y are said to follow the sample.
+    if (component == 2) return fragments_->depth(fragment, fragments_->spot_of(fragment, {}));
+    if (component == 3) return fragments_->inverse_w(fragment, fragments_->spot_of(fragment, {}));
     // A Sample decoration alone need not turn sample shading on.
     Spot spot = fragments_->spot_of(fragment, {.is_per_sample = knows_sample_});
-    if (component == 2) return fragments_->depth(fragment, spot);
-    if (component == 3) return fragments_->inverse_w(fragment, spot);
     if (!by_sample_) spot.radius = 0;
     return Interval::exactly(component == 0 ? spot.x : spot.y).widened(spot.radius);
   }
