@@ -153,12 +153,15 @@ Reply Worker::call(const Request& request, const Limits& limits) {
   box_->stage[0] = '\0';
   box_->frame_count = 0;
   checked(ftruncate(log_.get(), 0), "ftruncate");
-  if (!is_running()) start();
+  const bool is_fresh = !is_running();
+  if (is_fresh) start();
   ++requests_;
   send_message(socket_.get(), encode(request));
   Reply reply = await_reply(limits, std::holds_alternative<RunCommand>(request));
   // Slurm and systemd signal every process of a job, and what that does to a worker is no bug.
   if (stop_requested() && !std::holds_alternative<Finished>(reply)) throw Interrupted();
+  // An earlier case has spoilt its heap, and it died while it was still reading this request.
+  if (!is_fresh && !is_running() && stage().empty()) return call(request, limits);
   reply = complete(std::move(reply));
   watch_growth();
   return reply;
