@@ -16,8 +16,8 @@ void spread_counts(const Module& module, std::vector<uint64_t>& executions) {
 }
 
 // Every size in the usual order, and then what else a device may do.
-constexpr Arrangement other_sizes[] = {{4, 4},     {8, 8},    {16, 16},   {64, 64},
-                                       {128, 128}, {8, 8, 1}, {32, 24, 2}};
+constexpr Arrangement other_sizes[] = {{4, 4},     {8, 8},    {16, 16},    {64, 64},
+                                       {128, 128}, {8, 8, 1}, {32, 24, 2}, {8, 1}};
 constexpr Arrangement other_orders[] = {{.shuffle = 1}, {.shuffle = 2}, {.shuffle = 3}};
 
 void run_steps(Run& run) try {

@@ -58,7 +58,9 @@ TEST(Generate, CasesAreValidAndDefined) {
     const Outcome outcome = interpret(test);
     ASSERT_EQ(outcome.status, Status::Defined) << describe_stop(test, outcome);
     EXPECT_FALSE(outcome.stored_poison());
-    EXPECT_GE(invocations_of(test), 64U);
+    if (!test.pipelines[0].graphics && test.images.empty()) {
+      EXPECT_GE(invocations_of(test), 64U);
+    }
     EXPECT_FALSE(std::ranges::equal(outcome.buffers, test.buffers, {}, &ExpectedBuffer::bytes,
                                     &Buffer::bytes))
         << "nothing was written";
@@ -132,16 +134,27 @@ TEST(Generate, AFeatureAppearsOnlyWhenTheProfileHasIt) {
       {"addresses", "PhysicalStorageBufferAddresses"},
       {"assumptions", "ExpectAssumeKHR"},
       {"clock", "ShaderClockKHR"},
+      {"shared", "OpControlBarrier"},
+      {"atomics", "OpAtomicXor"},
+      {"subgroups", "GroupNonUniformBallot"},
+      {"memory-model", "VulkanMemoryModel"},
   };
   std::set<std::string> with_all;
-  for (uint64_t seed = 0; seed < 150; ++seed) with_all.merge(vocabulary_of(generate(seed, 400)));
+  for (uint64_t seed = 0; seed < 400; ++seed) with_all.merge(vocabulary_of(generate(seed, 400)));
   for (const auto& [feature, sign] : signs) {
     EXPECT_TRUE(with_all.contains(sign)) << sign;
     for (uint64_t seed = 0; seed < 30; ++seed) {
-      const Case test = generate(seed, 400, {Features::parse("-" + feature)});
+      const Case test =
+          generate(seed, 400, {Features::parse("-images,-pixels,-graphics,-" + feature)});
       EXPECT_FALSE(vocabulary_of(test).contains(sign)) << sign << " in " << test.history.back();
     }
   }
+}
+
+TEST(Generate, AFeatureAfterAPlusSignIsInEveryCase) {
+  for (uint64_t seed = 0; seed < 30; ++seed)
+    EXPECT_NE(generate(seed, 100, {Features::parse("+quads")}).pipelines[0].subgroup_size, 0U)
+        << seed;
 }
 
 TEST(Generate, EveryOperationAndKindOfControlFlowIsExecuted) {
@@ -173,6 +186,9 @@ TEST(Features, AListAddsToNoneOrTakesFromAll) {
   most.set(Feature::Int8, false);
   EXPECT_EQ(Features::parse("-int8"), most);
   EXPECT_EQ(Features::parse("none"), Features());
+  most.insist_on(Feature::Loops);
+  EXPECT_EQ(Features::parse("+loops,-int8"), most);
+  EXPECT_EQ(Features::parse(most.to_string()), most);
   EXPECT_THROW(Features::parse("loops,lops"), BadInput);
 }
 
