@@ -58,8 +58,8 @@ constexpr Rule extensions[] = {
 
 // The others cannot be had beside the feature.
 constexpr Rule conflicts[] = {
-    {Pixels, {Graphics, Images}},
-    {Graphics, {Images}},
+    {Pixels, {Graphics, Images, Robust, Grid, SharedMemory, Atomics, Subgroups, Precise, Inexact}},
+    {Graphics, {Images, Robust, Grid, SharedMemory, Atomics, Subgroups, Precise, Inexact}},
     {Robust, {BufferPointers, VariablePointers}},
     // Coherent and Volatile are no decorations there.
     {MemoryModel, {Volatile, Addresses}},

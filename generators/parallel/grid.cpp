@@ -58,9 +58,10 @@ void partly_uniform_input(Generator& g) {
   const bool by_subgroup = g.swarm().subgroup_size != 0 && g.choices().coin();
   const Value index = by_subgroup ? scalar_builtin(g, BuiltIn::SubgroupId) : workgroup_number(g);
   Value value = input_at(g, index);
-  for (uint32_t steps = g.choices().below(3); steps != 0; --steps)
-    value = g.emit_safely(g.pick_closed_operation(value.type), value.type,
-                          {value, g.choices().coin() ? index : g.constant(value.type)});
+  for (uint32_t steps = g.choices().below(3); steps != 0; --steps) {
+    const Value other = g.choices().coin() ? index : g.constant(value.type);
+    value = g.emit_safely(g.pick_closed_operation(value.type), value.type, {value, other});
+  }
   g.offer(value);
 }
 

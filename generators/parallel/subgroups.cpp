@@ -31,6 +31,14 @@ Value on_ballot(Generator& g, Op op, Type type, std::vector<Operand> operands) {
 }
 
 Type ballot_type(Generator& g) { return g.assembler().vector(g.assembler().u32(), 4); }
+Value ballot_of(Generator& g, Value condition) {
+  return on_ballot(g, OpGroupNonUniformBallot, ballot_type(g), {condition});
+}
+
+Value bit_of(Generator& g, Value ballot, Value lane) {
+  return on_ballot(g, OpGroupNonUniformBallotBitExtract, g.boolean_type(), {ballot, lane});
+}
+
 Value own_lane(Generator& g) { return scalar_builtin(g, BuiltIn::SubgroupLocalInvocationId); }
 Value some_lane(Generator& g) {
   return g.assembler().u32(g.choices().below(g.swarm().subgroup_size));
@@ -78,8 +86,7 @@ void vote(Generator& g) {
 }
 
 Value some_ballot(Generator& g) {
-  if (g.choices().percent(70))
-    return on_ballot(g, OpGroupNonUniformBallot, ballot_type(g), {g.condition()});
+  if (g.choices().percent(70)) return ballot_of(g, g.condition());
   g.assembler().require(Capability::GroupNonUniformBallot);
   const BuiltIn mask{word(BuiltIn::SubgroupEqMask) + g.choices().below(5)};
   return g.code().load(g.assembler().builtin(mask, ballot_type(g)));
@@ -91,9 +98,7 @@ void ballot(Generator& g) {
   const Value bits = some_ballot(g);
   switch (g.choices().below(5)) {
     case 0: return g.offer(bits);
-    case 1:
-      return g.offer(on_ballot(g, OpGroupNonUniformBallotBitExtract, g.boolean_type(),
-                               {bits, computed_lane(g)}));
+    case 1: return g.offer(bit_of(g, bits, computed_lane(g)));
     case 2:
       return g.offer(on_ballot(g, OpGroupNonUniformBallotBitCount, assembler.u32(),
                                {GroupOperation{g.choices().below(3)}, bits}));
@@ -186,10 +191,8 @@ void shuffle(Generator& g) {
   if (is_whole(g) && g.choices().percent(35)) return shuffle_relative(g, value);
   Value lane = g.choices().percent(30) ? some_lane(g) : computed_lane(g);
   if (!is_whole(g)) {
-    const Value active =
-        on_ballot(g, OpGroupNonUniformBallot, ballot_type(g), {g.literal(g.boolean_type(), 1)});
-    const Value is_active =
-        on_ballot(g, OpGroupNonUniformBallotBitExtract, g.boolean_type(), {active, lane});
+    const Value active = ballot_of(g, g.literal(g.boolean_type(), 1));
+    const Value is_active = bit_of(g, active, lane);
     lane = g.code().select(is_active, lane, own_lane(g));
   }
   const Op op =

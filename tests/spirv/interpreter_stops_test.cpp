@@ -166,18 +166,14 @@ TEST(Unsupported, TheBudgetCoversAllSteps) {
   EXPECT_EQ(interpret(test, {.step_budget = steps}).status, Status::Unsupported);
 }
 
-TEST(Unsupported, AnImageStopsTheRunOnlyWhenItIsReached) {
-  ShaderText text{
-      .annotations = "OpDecorate %picture DescriptorSet 0 OpDecorate %picture Binding 2",
-      .declarations = R"(
-    %image = OpTypeImage %u32 2D 0 0 0 2 R32ui %to_image = OpTypePointer UniformConstant %image
-    %picture = OpVariable %to_image UniformConstant %origin = OpConstantNull %u32x2)",
-      .body = R"(
-    OpSelectionMerge %done None OpSwitch %x %done 1 %read
-    %read = OpLabel
-    %loaded = OpLoad %image %picture %texel = OpImageRead %u32x4 %loaded %origin
+TEST(Unsupported, AnUnknownInstructionStopsTheRunOnlyWhenItIsReached) {
+  ShaderText text{.body = R"(
+    OpSelectionMerge %done None OpSwitch %x %done 1 %sum
+    %sum = OpLabel
+    %total = OpGroupIAdd %u32 %c3 Reduce %x
     OpBranch %done
-    %done = OpLabel)"};
+    %done = OpLabel)",
+                  .capabilities = "OpCapability Groups OpExtension \"SPV_AMD_shader_ballot\""};
   EXPECT_EQ(status_of(text), Status::Defined);
   text.input = {1};
   EXPECT_EQ(status_of(text), Status::Unsupported);
