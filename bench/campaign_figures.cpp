@@ -15,16 +15,18 @@ namespace {
 
 // Executed pairs of an opcode and its result's type; for a comparison, its operands' type.
 void add_pairs(const Case& test, std::set<std::string>& pairs) {
-  const Module& module = test.shaders[0].module;
-  const Outline outline(module);
-  const TypeTable types(module);
   const Outcome outcome = interpret(test);
-  for (size_t i = outline.code_start(); i < module.instructions.size(); ++i) {
-    const Instruction& each = module.instructions[i];
-    if (outcome.traces[0].executions[i] == 0) continue;
-    const bool compares = each.op >= Op::OpIEqual && each.op <= Op::OpFUnordGreaterThanEqual;
-    const Type type = types[compares ? outline.type_id_of(each.operands[0]) : each.type];
-    pairs.insert(name_of(outline.opcode_of(each)) + (type ? " " + short_name(type) : ""));
+  for (size_t shader = 0; shader < test.shaders.size(); ++shader) {
+    const Module& module = test.shaders[shader].module;
+    const Outline outline(module);
+    const TypeTable types(module);
+    for (size_t i = outline.code_start(); i < module.instructions.size(); ++i) {
+      const Instruction& each = module.instructions[i];
+      if (outcome.traces[shader].executions[i] == 0) continue;
+      const bool compares = each.op >= Op::OpIEqual && each.op <= Op::OpFUnordGreaterThanEqual;
+      const Type type = types[compares ? outline.type_id_of(each.operands[0]) : each.type];
+      pairs.insert(name_of(outline.opcode_of(each)) + (type ? " " + short_name(type) : ""));
+    }
   }
 }
 

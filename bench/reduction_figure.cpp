@@ -84,8 +84,9 @@ void run_peer(Runner& runner, Row& row, const std::string& program, const std::s
       "test.sh "
       ">log 2>&1",
       shell_quoted(folder.path().string()), seconds, shell_quoted(program));
-  std::future<int> peer =
-      std::async(std::launch::async, [&] { return std::system(command.c_str()); });
+  // NOLINTNEXTLINE(bugprone-command-processor): it needs the shell's redirections
+  const auto run_command = [&] { return std::system(command.c_str()); };
+  std::future<int> peer = std::async(std::launch::async, run_command);
   Case candidate = row.original.test;
   row.peer_result = candidate;
   while (peer.wait_for(Seconds(0)) != std::future_status::ready) {

@@ -135,6 +135,27 @@ Edits fewer_stages(const View& view) {
   return edits;
 }
 
+// Either stage may declare a mode, and the two have to agree.
+Edits plainer_tessellation(const View& view) {
+  using enum spv::ExecutionMode;
+  Edits edits;
+  if (!pipeline_with(view, StageKind::TessEvaluation)) return edits;
+  for (const auto& change :
+       {std::pair(SpacingFractionalEven, SpacingEqual),
+        std::pair(SpacingFractionalOdd, SpacingEqual), std::pair(VertexOrderCw, VertexOrderCcw)}) {
+    const auto redeclare = [change](Module& module) {
+      for (Instruction& each : module.instructions)
+        if (each.op == Op::OpExecutionMode && each.operands[1] == word(change.first))
+          each.operands[1] = word(change.second);
+    };
+    edits.emplace_back([=](Draft& draft) {
+      for (Shader& shader : draft.test.shaders) redeclare(shader.module);
+      draft.afterwards(redeclare);
+    });
+  }
+  return edits;
+}
+
 // A variable is written whole or not at all.
 Edits fewer_outputs(const View& view) {
   Edits edits;

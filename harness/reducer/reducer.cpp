@@ -60,6 +60,7 @@ constexpr Pass rounds[] = {
 constexpr Pass polish[] = {
     {fewer_attachments, Use::OneOf, true},
     {fewer_attributes, Use::Together, true},
+    {plainer_tessellation, Use::OneOf, true},
     {smaller_draws, Use::OneOf, true},
     {earlier_recreations, Use::OneOf, true},
     {fewer_image_operands, Use::OneOf},

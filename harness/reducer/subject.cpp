@@ -10,6 +10,10 @@
 namespace spvhunt {
 namespace {
 
+constexpr spv::ExecutionMode odd_modes[] = {spv::ExecutionMode::SpacingFractionalEven,
+                                            spv::ExecutionMode::SpacingFractionalOdd,
+                                            spv::ExecutionMode::VertexOrderCw};
+
 uint64_t weight_of(Type type) {
   if (!type) return 0;
   if (type->is_aggregate()) return 60;
@@ -37,6 +41,8 @@ uint64_t weight_of(const Module& module) {
     if (each.op == Op::OpConstant) weight += weight_of_bits(literal_value(each));
     if (is_specialization(each.op)) weight += 200;
     if (each.op == Op::OpVariable && each.operands.size() > 1) weight += 100;
+    if (each.op == Op::OpExecutionMode && contains(odd_modes, spv::ExecutionMode{each.operands[1]}))
+      weight += 10;
     if (each.op == Op::OpCapability) weight += depth_of(spv::Capability{each.operands[0]});
     if (each.op == Op::OpDecorate && each.operands[1] == word(spv::Decoration::BuiltIn) &&
         each.operands[2] == word(spv::BuiltIn::SubgroupLocalInvocationId))

@@ -79,7 +79,8 @@ bool are_siblings(std::string_view a, std::string_view b) {
 bool is_everyday(std::string_view opcode) {
   static const std::regex pattern(
       "Op([IF](Add|Sub|Mul)|UMod|Bitwise.*|Shift.*|Logical.*|I(Not)?Equal|[SU](Less|Greater)Than.*|"
-      "F(Ord|Unord).*|[UF]Convert|Convert[SUF]To[SUF]|Select|Composite.*|InBoundsAccessChain|Phi|"
+      "F(Ord|Unord).*|[UF]Convert|Convert[SUF]To[SUF]|Select|Composite.*|VectorShuffle|"
+      "VectorTimesScalar|InBoundsAccessChain|Phi|"
       "BranchConditional|SelectionMerge|Variable|TypeArray)");
   return matches(opcode, pattern);
 }

@@ -1,5 +1,7 @@
 #include "harness/steering/shape.h"
 
+#include <regex>
+
 #include "harness/steering/kinship.h"
 #include "harness/steering/oddities.h"
 #include "spirv/module/flow.h"
@@ -99,6 +101,21 @@ bool is_incidental(const std::string& trait) {
   return is_everyday(trait) || contains(incidental, trait);
 }
 
+// These decide where things are drawn. A reduction often keeps them only because a wrong fragment
+// would otherwise not be covered.
+bool is_placing(const std::string& trait) {
+  static const std::regex pattern(
+      "Geometry|Tess.*|Invocation(s|Id)|Patch|Spacing.*|VertexOrder.*|Isolines|Quads|Triangles|"
+      "Point(Mode|Size)|Input(Points|Lines|Triangles).*|Output(Vertices|Points|.*Strip)|"
+      "OpEmitVertex|OpEndPrimitive|Component|VertexIndex|FragCoord|points|lines|"
+      "(line|triangle)-.*|indices|a vertex offset|a depth attachment");
+  return std::regex_match(trait, pattern);
+}
+
+bool is_instruction(const std::string& trait) {
+  return (trait.starts_with("Op") || trait.starts_with("InterpolateAt")) && !is_placing(trait);
+}
+
 struct Ingredients {
   Traits rare;
   // What rare things are often found in, and the atomic that the reducer makes of any other.
@@ -110,6 +127,7 @@ struct Ingredients {
         setting.push_back(trait);
       else if (!is_incidental(trait))
         rare.push_back(trait == "VariablePointersStorageBuffer" ? "VariablePointers" : trait);
+    if (std::ranges::any_of(rare, is_instruction)) std::erase_if(rare, is_placing);
   }
 };
 

@@ -34,10 +34,10 @@ Condition specialized(Rewriter& r, size_t position) {
   if (!is_specialization(each.op)) return std::nullopt;
   const Type type = r.result_type(position);
   if (!has_fixed_shape(r.outline(), type) || !is_specialized_alike(r.test())) return std::nullopt;
-  const std::string what = type->is_vector()                ? "vector"
-                           : type->kind == TypeKind::Matrix ? "matrix"
-                           : type->is_scalar()              ? "scalar"
-                                                            : short_name(type);
+  std::string what = type->is_vector()                ? "vector"
+                     : type->kind == TypeKind::Matrix ? "matrix"
+                     : type->is_scalar()              ? "scalar"
+                                                      : short_name(type);
   if (each.op != Op::OpSpecConstantOp) return what;
   const bool is_narrow = type->width == 8 || type->width == 16;
   return fmt::format("{} to {}{}", name_of(Op{each.operands[0]}), is_narrow ? "narrow " : "", what);

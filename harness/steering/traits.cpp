@@ -58,6 +58,13 @@ void TraitReader::add_sources(Id id, std::set<std::string>& traits) const {
   for (std::string& name : oddities_at(test_, shader_, slot)) traits.insert(std::move(name));
 }
 
+size_t TraitReader::producer_at(size_t position) const {
+  const Instruction& instruction = outline_.module().instructions[position];
+  if (instruction.op != Op::OpCompositeExtract) return position;
+  const size_t whole = outline_.position_of(instruction.operands[0]);
+  return whole >= outline_.code_start() ? producer_at(whole) : position;
+}
+
 Traits TraitReader::of_state(size_t position) const {
   std::set<std::string> traits;
   for_each_id(outline_.module().instructions[position], [&](Id id) { add_sources(id, traits); });

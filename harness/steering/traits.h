@@ -21,6 +21,8 @@ class TraitReader {
 
   const Outline& outline() const { return outline_; }
   const TypeTable& types() const { return types_; }
+  // For an extract, the instruction that gave the whole; else the instruction itself.
+  size_t producer_at(size_t position) const;
   // Of what it reads and writes: "mirrored-repeat", "sRGB texels", "BaseInstance". The reducer has
   // tried to do without each of those that it can change.
   Traits of_state(size_t position) const;

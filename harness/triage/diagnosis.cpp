@@ -114,10 +114,12 @@ std::optional<Trigger> culprit_of(const Case& reduced, const Finding& finding) {
   // In a branch or a loop, the way there may be at fault.
   const FunctionRange* function = reader.outline().function_at(wrong->position);
   if (function == nullptr || function->blocks.size() != 1) return std::nullopt;
-  std::optional<Trigger> culprit = omission_at(reader, wrong->position);
+  // A value that is partly open is seen to be wrong only once a part is taken out.
+  const size_t position = reader.producer_at(wrong->position);
+  std::optional<Trigger> culprit = omission_at(reader, position);
   // So may anything in the stages before an input.
   const bool is_input = culprit && contains(culprit->conditions, "in Input");
-  return is_input && reader.of_state(wrong->position).empty() ? std::nullopt : culprit;
+  return is_input && reader.of_state(position).empty() ? std::nullopt : culprit;
 }
 
 std::optional<Failure> confirm(Runner& runner, Failure failure) {

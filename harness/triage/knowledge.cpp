@@ -92,7 +92,8 @@ void Knowledge::note_pass(const Route& route, const Case& test) {
   for (const Target* stage : route.stages) {
     if (stage->role == Role::Reference) continue;
     auto& [cases, count] = passed_[stage];
-    if (++count > passed_cases_kept && count % passes_for_each_kept != 0) continue;
+    ++count;
+    if (count > passed_cases_kept && count % passes_for_each_kept != 0) continue;
     if (!copy) {
       Case bare = test;
       for (Buffer& buffer : bare.buffers) buffer.bytes = Bytes();

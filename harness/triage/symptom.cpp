@@ -90,7 +90,7 @@ std::string symptom_of(const Judgement& failure) {
 
 bool names_its_cause(std::string_view symptom) {
   static const std::regex vague(
-      R"(|no message|\S+ gave VK_ERROR_\w+|\S+ during "[^"]*" ?|'=' : cannot convert from .*)");
+      R"(|no message|\S+ gave VK_ERROR_\w+|\S+ during "[^"]*" ?|\S+ in generated code|'=' : cannot convert from .*)");
   return !std::regex_match(symptom.begin(), symptom.end(), vague);
 }
 

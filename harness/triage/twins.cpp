@@ -35,7 +35,8 @@ std::string first_sentence(const Finding& finding) {
 bool are_one_culprit(const Case& ours, const Finding& finding, const Case& theirs,
                      const Finding& known) {
   const auto state = [](const Case& test, const Finding& of) {
-    return TraitReader(test, of.first_wrong->shader).of_state(of.first_wrong->position);
+    const TraitReader reader(test, of.first_wrong->shader);
+    return reader.of_state(reader.producer_at(of.first_wrong->position));
   };
   const Trigger a = *culprit_of(ours, finding);
   const Trigger b = *culprit_of(theirs, known);
@@ -57,7 +58,7 @@ bool are_untriggered_twins(const Failure& reduced, const Finding& finding, const
     if (are_one_culprit(reduced.test, finding, known_case, known)) return true;
     // Wrong memory shows in whatever reads it first.
     const auto reads_memory = [](const std::optional<Trigger>& each) {
-      return each->opcode.ends_with("Load") || each->opcode == "OpCompositeExtract";
+      return each->opcode.ends_with("Load");
     };
     if (std::ranges::none_of(culprits, reads_memory)) return false;
   }

@@ -51,11 +51,12 @@ std::pair<Case, Finding> diagnosed(const char* features, const std::string& opco
   return {failure.test, describe(rig.runner, failure, true, {})};
 }
 
-const Trigger mirrored_sampling{"OpImageSampleExplicitLod", {"mirrored-repeat"}};
+Trigger mirrored_sampling() { return {"OpImageSampleExplicitLod", {"mirrored-repeat"}}; }
 
 TEST(ReduceImages, OnlyTheStateThatIsNeededStays) {
-  const Case result = smallest("+sampling,-graphics,-pixels",
-                               [](const Case& test) { return has_match(test, mirrored_sampling); });
+  const Case result = smallest("+sampling,-graphics,-pixels", [](const Case& test) {
+    return has_match(test, mirrored_sampling());
+  });
   EXPECT_THAT(oddities_in(result), ElementsAre("mirrored-repeat"));
   EXPECT_EQ(result.steps.size(), 1);
   EXPECT_EQ(result.samplers.size(), 1);
@@ -67,15 +68,15 @@ TEST(ReduceImages, OnlyTheStateThatIsNeededStays) {
 
 TEST(ReduceImages, AnOmissionGoesByTheSamplerThatIsBound) {
   Case test = first_case("+sampling,-graphics,-pixels",
-                         [](const Case& each) { return has_match(each, mirrored_sampling); });
-  const Case trimmed = with_omissions(test, {&mirrored_sampling, 1}).value();
+                         [](const Case& each) { return has_match(each, mirrored_sampling()); });
+  const Case trimmed = with_omissions(test, std::array{mirrored_sampling()}).value();
   Catalog catalog;
   EXPECT_EQ(Runner(catalog).why_illegal(trimmed), std::nullopt);
-  EXPECT_FALSE(has_match(trimmed, mirrored_sampling));
+  EXPECT_FALSE(has_match(trimmed, mirrored_sampling()));
 
   for_each_state(test, Overloaded{[](Sampler& each) { each.address.fill(AddressMode::Repeat); },
                                   [](auto&) {}});
-  EXPECT_EQ(with_omissions(test, {&mirrored_sampling, 1}), std::nullopt);
+  EXPECT_EQ(with_omissions(test, std::array{mirrored_sampling()}), std::nullopt);
 }
 
 TEST(ReduceSubgroups, OneSubgroupIsLeftAndTheOperationIsNamed) {

@@ -183,6 +183,10 @@ TEST(Shapes, EverydayCodeDoesNotTellTwoCasesApartButARareOpcodeDoes) {
                                     {"OpAtomicIAdd", "OpLoopMerge", "OpSLessThan"}));
   EXPECT_FALSE(
       have_same_ingredients({"OpAtomicIAdd", "OpLoopMerge"}, {"OpAtomicSMin", "OpLoopMerge"}));
+  EXPECT_TRUE(
+      have_same_ingredients({"InterpolateAtOffset", "Quads"}, {"InterpolateAtOffset", "lines"}));
+  EXPECT_FALSE(
+      have_same_ingredients({"Quads", "SpacingFractionalOdd"}, {"Quads", "VertexOrderCw"}));
   EXPECT_FALSE(have_same_ingredients({"OpIMul", "OpLoopMerge"}, {"OpISub", "OpLoopMerge"}));
 }
 
