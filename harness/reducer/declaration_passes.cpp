@@ -61,6 +61,17 @@ Edit retype(Type from, uint32_t width, bool is_signed) {
   };
 }
 
+// An image's sampled type has its format's sign, and a constant offset may be negative.
+bool needs_its_sign(const View& view, Id type) {
+  constexpr uint32_t offsets =
+      word(spv::ImageOperandsMask::ConstOffset) | word(spv::ImageOperandsMask::ConstOffsets);
+  return std::ranges::any_of(view.all, [&](const Instruction& each) {
+    const std::optional<size_t> mask = image_operands_of(each);
+    return (each.op == Op::OpTypeImage && each.operands[0] == type) ||
+           (mask && (each.operands[*mask] & offsets) != 0);
+  });
+}
+
 Edit erasure(const Instruction& declaration) {
   return [=](Draft& draft) {
     draft.afterwards([=](Module& module) { std::erase(module.instructions, declaration); });
@@ -144,7 +155,8 @@ Edits plainer_types(const View& view) {
     if (each.op != Op::OpTypeInt) continue;
     const Type type = view.types[each.result];
     if (type->width != 32) edits.push_back(retype(type, 32, type->is_signed));
-    if (type->is_signed) edits.push_back(retype(type, type->width, false));
+    if (type->is_signed && !needs_its_sign(view, each.result))
+      edits.push_back(retype(type, type->width, false));
   }
   if (view.outline.module().version != Version::V1_3)
     edits.emplace_back([](Draft& draft) {

@@ -139,7 +139,20 @@ Edits fewer_stages(const View& view) {
 Edits plainer_tessellation(const View& view) {
   using enum spv::ExecutionMode;
   Edits edits;
-  if (!pipeline_with(view, StageKind::TessEvaluation)) return edits;
+  const std::optional<uint32_t> index = pipeline_with(view, StageKind::TessEvaluation);
+  if (!index) return edits;
+  // The control stage is where a patch's size is usually declared.
+  if (const auto size = std::ranges::find_if(view.all, is_patch_size); size != view.all.end())
+    edits.emplace_back([index, mode = *size](Draft& draft) {
+      const uint32_t control = draft.test.pipelines[*index].graphics->later_stages[0].shader;
+      Instructions& all = draft.test.shaders[control].module.instructions;
+      std::erase_if(all, is_patch_size);
+      const auto entry = std::ranges::find(all, Op::OpEntryPoint, &Instruction::op);
+      Instruction moved = mode;
+      moved.operands[0] = entry->operands[1];
+      all.insert(entry + 1, moved);
+      draft.afterwards([](Module& module) { std::erase_if(module.instructions, is_patch_size); });
+    });
   for (const auto& change :
        {std::pair(SpacingFractionalEven, SpacingEqual),
         std::pair(SpacingFractionalOdd, SpacingEqual), std::pair(VertexOrderCw, VertexOrderCcw)}) {

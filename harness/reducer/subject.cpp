@@ -34,6 +34,7 @@ uint64_t depth_of(spv::Capability capability) {
 uint64_t weight_of(const Module& module) {
   const TypeTable types(module);
   uint64_t weight = word(module.version) != word(Version::V1_3) ? 1 : 0;
+  if (has_patch_size(module, StageKind::TessEvaluation)) weight += 10;
   bool in_code = false;
   for (Instruction each : module.instructions) {
     in_code |= each.op == Op::OpFunction;
@@ -120,6 +121,12 @@ StageKind stage_of(const Case& test, uint32_t shader) {
     for (const ShaderStage& stage : stages_of(pipeline))
       if (stage.shader == shader) return stage.kind;
   return StageKind::Compute;
+}
+
+bool has_patch_size(const Module& module, StageKind stage) {
+  const auto entry = std::ranges::find(module.instructions, Op::OpEntryPoint, &Instruction::op);
+  return entry != module.instructions.end() && entry->operands[0] == word(stage) &&
+         std::ranges::any_of(module.instructions, is_patch_size);
 }
 
 std::optional<size_t> image_operands_of(const Instruction& instruction) {

@@ -27,6 +27,13 @@ StageKind stage_of(const Case& test, uint32_t shader);
 // Where in an image instruction's words its mask of optional operands is.
 std::optional<size_t> image_operands_of(const Instruction& instruction);
 
+// The module is of that stage, and declares OutputVertices.
+bool has_patch_size(const Module& module, StageKind stage);
+inline bool is_patch_size(const Instruction& each) {
+  return each.op == Op::OpExecutionMode &&
+         each.operands[1] == word(spv::ExecutionMode::OutputVertices);
+}
+
 inline bool is_group_arithmetic(Op op) {
   return op >= Op::OpGroupNonUniformIAdd && op <= Op::OpGroupNonUniformLogicalXor;
 }

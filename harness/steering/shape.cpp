@@ -2,6 +2,7 @@
 
 #include <regex>
 
+#include "harness/reducer/subject.h"
 #include "harness/steering/kinship.h"
 #include "harness/steering/oddities.h"
 #include "spirv/module/flow.h"
@@ -127,7 +128,14 @@ struct Ingredients {
         setting.push_back(trait);
       else if (!is_incidental(trait))
         rare.push_back(trait == "VariablePointersStorageBuffer" ? "VariablePointers" : trait);
-    if (std::ranges::any_of(rare, is_instruction)) std::erase_if(rare, is_placing);
+    if (std::ranges::all_of(rare, is_placing)) return;
+    const bool has_instruction = std::ranges::any_of(rare, is_instruction);
+    // Where only state is at fault, it may be so only with patches, or with an odd mode.
+    std::erase_if(rare, [&](const std::string& trait) {
+      const bool may_matter = trait == "TessellationControl" || trait == "VertexOrderCw" ||
+                              trait.starts_with("SpacingFractional");
+      return is_placing(trait) && (has_instruction || !may_matter);
+    });
   }
 };
 
@@ -171,6 +179,8 @@ Shape shape_of(const Case& test, const std::vector<std::string>& passes) {
           seen.emplace(opcode.op, opcode.glsl).second)
         traits.insert(name_of(opcode));
     }
+    if (has_patch_size(shader.module, StageKind::TessEvaluation))
+      traits.insert("OutputVertices in the evaluation stage");
     for (const FunctionRange& function : outline.functions()) add_flow(outline, function, traits);
   }
   return {traits.begin(), traits.end()};

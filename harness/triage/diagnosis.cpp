@@ -174,7 +174,7 @@ Reduction reduce_failure(std::span<Runner* const> runners, Failure& failure,
   if (options.optimizer == nullptr) failure.test.opt_passes.clear();
   std::vector<Case> steps;
   options.on_progress = [&, given = options.on_progress](const Case& smaller) {
-    if (runs_away) steps.push_back(smaller);
+    steps.push_back(smaller);
     if (given) given(smaller);
   };
   Reduction result =
@@ -189,7 +189,7 @@ Reduction reduce_failure(std::span<Runner* const> runners, Failure& failure,
     failure.judgement = std::move(seen);
     return true;
   };
-  // The last step that was still more than slow is then the result.
+  // The last step that still fails afresh is then the result.
   if (!adopt(result.test)) (void)std::ranges::partition_point(steps, adopt);
   result.test = failure.test;
   return result;
