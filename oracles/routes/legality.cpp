@@ -27,6 +27,11 @@ std::optional<std::string> why_views_are_unfit(const Case& test, const Pipeline&
         if (const auto why =
                 why_unfit(use.traits, use.sampled_type.is_float, view, test.images[view.image]))
           return fmt::format("{}: {}", to_string(use.slot), *why);
+        // SignExtend and ZeroExtend could make up for it, but only for the accesses that have them.
+        const FormatInfo& format = format_info(test.images[view.image].format);
+        if (format.is_integer() && use.sampled_type.is_signed != (format.numeric == Numeric::SInt))
+          return fmt::format("{}: the module's sampled type has another sign than {}",
+                             to_string(use.slot), format.name);
       }
   }
   return std::nullopt;

@@ -15,6 +15,30 @@ bool is_known_semantics(uint64_t bits) {
   return bits == 0;
 }
 
+// An unsigned type cannot spell a negative offset: the number is then past every device's limit.
+bool is_huge_offset(const Outline& outline, Id id) {
+  const Instruction& given = *outline.definition(id);
+  if (given.op == Op::OpConstantComposite)
+    return std::ranges::any_of(given.operands,
+                               [&](Id part) { return is_huge_offset(outline, part); });
+  const Instruction& type = *outline.definition(given.type);
+  return given.op == Op::OpConstant && type.op == Op::OpTypeInt && type.operands[1] == 0 &&
+         literal_value(given) > INT32_MAX;
+}
+
+void check_image_operands(const Outline& outline, const Instruction& access, size_t mask_at) {
+  using enum spv::ImageOperandsMask;
+  const uint32_t mask = access.operands[mask_at];
+  check_case(!find_spec(access.op)->name.ends_with("ExplicitLod") || (mask & word(Lod | Grad)) != 0,
+             "an explicit LOD needs the operand Lod or Grad");
+  if ((mask & word(ConstOffset | Offset | ConstOffsets)) == 0) return;
+  // Gradients are two operands.
+  const size_t before =
+      std::popcount(mask & word(Bias | Lod | Grad)) + std::popcount(mask & word(Grad));
+  check_case(!is_huge_offset(outline, access.operands[mask_at + 1 + before]),
+             "a texel offset has an unsigned type and is out of range");
+}
+
 }  // namespace
 
 void check_operand_rules(const Module& module) {
@@ -33,12 +57,11 @@ void check_operand_rules(const Module& module) {
                        holds(each.operands[operand.position], is_known_semantics),
                    "memory semantics have a bit that means nothing");
       });
-    if (spec->name.ends_with("ExplicitLod")) {
-      using enum spv::ImageOperandsMask;
-      const size_t mask = spec->name.find("Dref") != std::string_view::npos ? 3 : 2;
-      check_case((each.operands[mask] & word(Lod | Grad)) != 0,
-                 "an explicit LOD needs the operand Lod or Grad");
-    }
+    if (spec->family == "Image")
+      walk_operands(each, [&](const OperandView& operand) {
+        if (operand.kind->name == "ImageOperands")
+          check_image_operands(outline, each, operand.position);
+      });
     const bool has_cluster =
         each.operands.size() == 4 &&
         (each.op == Op::OpGroupNonUniformRotateKHR ||

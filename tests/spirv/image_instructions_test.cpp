@@ -1,5 +1,6 @@
 #include <gmock/gmock.h>
 
+#include "oracles/routes/runner.h"
 #include "spirv/assembler/declare_images.h"
 #include "spirv/assembler/function_builder.h"
 #include "spirv/case/operand_rules.h"
@@ -94,6 +95,15 @@ TEST(ImageInstructions, AViewMustSuitItsVariable) {
   EXPECT_THAT(interpret(test).stop.reason, HasSubstr("another kind"));
 }
 
+TEST(ImageInstructions, AFormatOfTheOtherSignIsIllegal) {
+  Catalog catalog;
+  Runner runner(catalog);
+  Case test = with_image(sampled_type, ImageUse::Sampled, "", {"%x"}, {0});
+  EXPECT_EQ(runner.why_illegal(test), std::nullopt);
+  test.images[0].format = formats::r32_sint;
+  EXPECT_THAT(runner.why_illegal(test), testing::Optional(HasSubstr("another sign")));
+}
+
 TEST(ImageInstructions, AtomicsMeetThroughTexelPointers) {
   const Case test = with_image(storage_type, ImageUse::Storage,
                                "%p = OpImageTexelPointer %texel %variable %at %c0 "
@@ -139,6 +149,23 @@ TEST(ImageInstructions, AnExplicitLodIsIllegalWithoutLodOrGrad) {
   std::ranges::find(module.instructions, Op::OpImageSampleExplicitLod, &Instruction::op)
       ->operands[2] = word(spv::ImageOperandsMask::ConstOffset);
   EXPECT_THROW(check_operand_rules(module), BadInput);
+}
+
+TEST(ImageInstructions, ANegativeOffsetNeedsASignedType) {
+  const auto fetching = [](const std::string& type, const std::string& number) {
+    return make_case({.declarations =
+                          "%plain = OpTypeImage %u32 1D 0 0 0 1 Unknown %image = OpUndef %plain "
+                          "%offset = OpConstant " +
+                          type + " " + number,
+                      .body = "%t = OpImageFetch %u32x4 %image %x Lod|ConstOffset %c0 %offset",
+                      .results = {"%x"},
+                      .capabilities = "OpCapability Sampled1D"})
+        .shaders[0]
+        .module;
+  };
+  check_operand_rules(fetching("%i32", "-1"));
+  check_operand_rules(fetching("%u32", "7"));
+  EXPECT_THROW(check_operand_rules(fetching("%u32", "4294967295")), BadInput);
 }
 
 TEST(DeclareImages, EveryKindIsValidWithTheCapabilitiesThatItAdds) {
