@@ -94,6 +94,8 @@ bool is_incidental(const std::string& trait) {
                                              "SubgroupId",
                                              "SubgroupLocalInvocationId",
                                              "Private variable",
+                                             "strictLines",
+                                             "standardSampleLocations",
                                              "Vertex",
                                              "Fragment",
                                              "single-block loop",
@@ -128,6 +130,7 @@ struct Ingredients {
         setting.push_back(trait);
       else if (!is_incidental(trait))
         rare.push_back(trait == "VariablePointersStorageBuffer" ? "VariablePointers" : trait);
+    if (contains(shape, "a depth attachment")) std::erase(rare, "depth texels");
     if (std::ranges::all_of(rare, is_placing)) return;
     const bool has_instruction = std::ranges::any_of(rare, is_instruction);
     // Where only state is at fault, it may be so only with patches, or with an odd mode.
