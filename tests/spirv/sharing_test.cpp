@@ -50,10 +50,9 @@ TEST(Barriers, WithoutOneThereIsARace) {
 }
 
 TEST(Barriers, OneOrdersOnlyTheMemoryThatItNames) {
-  for (const std::string semantics : {"%c0", "%of_buffers"})
-    EXPECT_THAT(
-        why_undefined(of_four(store_own + "OpControlBarrier %c2 %c2 " + semantics + load_next)),
-        HasSubstr("data race"));
+  for (const char* other : {"OpControlBarrier %c2 %c2 %c0", "OpControlBarrier %c2 %c2 %of_buffers"})
+    EXPECT_THAT(why_undefined(of_four((store_own + other).append(load_next))),
+                HasSubstr("data race"));
   EXPECT_EQ(outputs_of(of_four(store_own + "OpMemoryBarrier %c2 %of_group " +
                                "OpControlBarrier %c2 %c2 %c0" + load_next))[0],
             20U);
