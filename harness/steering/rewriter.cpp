@@ -103,7 +103,6 @@ Case Rewriter::finish() && {
   const TypeTable types(frozen_.empty() ? Module() : outline().module());
   std::vector<Type> frozen_types;
   frozen_types.reserve(frozen_.size());
-  frozen_types.reserve(frozen_.size());
   for (const Id id : frozen_) frozen_types.push_back(types[outline().type_id_of(id)]);
   result.shaders[shader_].module = std::move(editor_).finish();
   Instructions& all = result.shaders[shader_].module.instructions;
