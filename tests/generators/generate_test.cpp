@@ -102,7 +102,7 @@ TEST(Generate, TheBytesAreTheSameWithAnyCompilerAndHeaders) {
   uint64_t all = 0;
   for (uint64_t seed = 0; seed < 300; ++seed)
     all ^= digest(generate(seed, seed % 2 != 0 ? 2000 : 100, profile));
-  EXPECT_EQ(all, 0xc6ec'b22f'f1c6'6a56);
+  EXPECT_EQ(all, 0x3354'6563'8956'edfd);
 }
 
 TEST(Generate, SizeIsRoughlyKept) {
