@@ -94,8 +94,13 @@ bool names_its_cause(std::string_view symptom) {
   return !std::regex_match(symptom.begin(), symptom.end(), vague);
 }
 
+std::string build_of(const std::string& target) {
+  constexpr std::string_view widths[] = {"lavapipe-128", "lavapipe-256", "lavapipe-512"};
+  return contains(widths, target) ? "lavapipe" : target;
+}
+
 std::string signature_of(const Judgement& failure) {
-  return fmt::format("{}|{}|{}", failure.blame->name, to_string(failure.verdict),
+  return fmt::format("{}|{}|{}", build_of(failure.blame->name), to_string(failure.verdict),
                      symptom_of(failure));
 }
 

@@ -18,6 +18,9 @@ std::string symptom_of(const Judgement& failure);
 // or a mismatch of two types. Such failures are grouped by their triggers.
 bool names_its_cause(std::string_view symptom);
 
+// A target's name without its settings: lavapipe has the same code at every vector width.
+std::string build_of(const std::string& target);
+
 // The component, the verdict and the symptom.
 std::string signature_of(const Judgement& failure);
 

@@ -87,7 +87,9 @@ bool is_in_disguise(Runner& runner, const Failure& reduced, const Finding& findi
 
 }  // namespace
 
-std::string component_of(const std::string& blame) { return blame == "glslang" ? "cross" : blame; }
+std::string component_of(const std::string& blame) {
+  return blame == "glslang" ? "cross" : build_of(blame);
+}
 
 bool may_be_twins(const Finding& a, const Finding& b) {
   if (component_of(a.blame) != component_of(b.blame)) return false;

@@ -48,6 +48,11 @@ std::vector<Target> probe(const std::string& name, const Path& manifest, const E
   Environment environment = driver_environment(manifest);
   for (const auto& [key, value] : extra) environment[key] = value;
   const Reply reply = Worker(environment).call(ListDevices{}, {.time = Seconds(30)});
+  // Having no device is usual. After a crash, a bare name may come to mean an older version.
+  if (name.empty() &&
+      (std::holds_alternative<Crashed>(reply) || std::holds_alternative<TimedOut>(reply)))
+    fmt::print(stderr, "spvhunt: {} is left out: it crashed or hung when asked for its devices\n",
+               manifest.string());
   std::vector<Target> targets;
   if (const auto* devices = std::get_if<Devices>(&reply))
     for (const DeviceInfo& device : devices->list) {

@@ -47,6 +47,31 @@ TEST(Grouping, OneMistakeWithSiblingOpcodesIsOneFinding) {
               ElementsAre(HasSubstr("SMax")));
 }
 
+TEST(Grouping, OneBugAtEachOfLavapipesWidthsIsOneFinding) {
+  Catalog catalog;
+  Runner runner(catalog);
+  const TemporaryFolder folder;
+  Store store(folder.path(), Store::Mode::Campaign);
+  Knowledge knowledge(store);
+  Triage triage(knowledge, true);
+  // Mesa 22.3 saturates this as if it were unsigned.
+  const Case test =
+      make_case({.declarations = "%most = OpConstant %u32 0x7fffffff",
+                 .body = "%y = OpSDotAccSat %u32 %c1 %c1 %most PackedVectorFormat4x8Bit",
+                 .results = {"%y"},
+                 .capabilities = "OpCapability DotProduct OpCapability DotProductInput4x8BitPacked",
+                 .version = Version::V1_6});
+  for (const Target* target : catalog.all()) {
+    if (target->device.driver != "lavapipe" || !target->version.starts_with("22")) continue;
+    const Route route({target});
+    const Failure failure{route, test, runner.run(route, test, interpret(test))};
+    ASSERT_TRUE(failure.judgement.failed()) << target->full_name();
+    triage.file(runner, failure, [](const std::string&) { return false; });
+  }
+  ASSERT_EQ(knowledge.all().size(), 1U);
+  EXPECT_EQ(knowledge.all()[0]->affected.size(), 3U);
+}
+
 TEST(Grouping, SiblingsThatAreEachWrongAreTwoFindings) {
   EXPECT_THAT(findings_from("SMax SMin", "faulty+ref",
                             {computing("%y = OpExtInst %u32 %glsl SMax %huge %c1"),
