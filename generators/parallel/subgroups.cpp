@@ -296,13 +296,13 @@ void amd_form(Generator& g) {
 }
 
 constexpr Recipe recipes[] = {
-    {"vote", 4, vote, Feature::Subgroups},
-    {"ballot", 6, ballot, Feature::Subgroups},
+    {"vote", 6, vote, Feature::Subgroups},
+    {"ballot", 10, ballot, Feature::Subgroups},
     {"broadcast", 3, broadcast, Feature::Subgroups},
     {"subgroup-builtin", 1, subgroup_builtin, Feature::Subgroups},
     {"subgroup-barrier", 1, subgroup_barrier, Feature::Subgroups},
-    {"reduction", 12, reduction, Feature::SubgroupMath},
-    {"shuffle", 6, shuffle, Feature::Shuffles},
+    {"reduction", 40, reduction, Feature::SubgroupMath},
+    {"shuffle", 16, shuffle, Feature::Shuffles},
     {"rotate", 3, rotate, Feature::Rotate},
     {"quad", 3, quad, Feature::Quads},
     {"older-khr-form", 4, older_khr_form, Feature::BallotKhr},
