@@ -54,7 +54,8 @@ std::pair<Case, Finding> diagnosed(const char* features, const std::string& opco
 Trigger mirrored_sampling() { return {"OpImageSampleExplicitLod", {"mirrored-repeat"}}; }
 
 TEST(ReduceImages, OnlyTheStateThatIsNeededStays) {
-  const Case result = smallest("+sampling,-graphics,-pixels", [](const Case& test) {
+  // Only the entry point that runs keeps its samplers.
+  const Case result = smallest("+sampling,-entry-points", [](const Case& test) {
     return has_match(test, mirrored_sampling());
   });
   EXPECT_THAT(oddities_in(result), ElementsAre("mirrored-repeat"));
