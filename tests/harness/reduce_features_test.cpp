@@ -54,10 +54,10 @@ std::pair<Case, Finding> diagnosed(const char* features, const std::string& opco
 Trigger mirrored_sampling() { return {"OpImageSampleExplicitLod", {"mirrored-repeat"}}; }
 
 TEST(ReduceImages, OnlyTheStateThatIsNeededStays) {
-  // Only the entry point that runs keeps its samplers.
-  const Case result = smallest("+sampling,-entry-points", [](const Case& test) {
-    return has_match(test, mirrored_sampling());
-  });
+  // With these, a sampler that nothing uses could match too.
+  const Case result =
+      smallest("+sampling,-entry-points,-recreation,-image-arrays",
+               [](const Case& test) { return has_match(test, mirrored_sampling()); });
   EXPECT_THAT(oddities_in(result), ElementsAre("mirrored-repeat"));
   EXPECT_EQ(result.steps.size(), 1);
   EXPECT_EQ(result.samplers.size(), 1);
