@@ -35,10 +35,12 @@ void add_pairs(const Case& test, std::set<std::string>& pairs) {
 // The bare loop runs in this process, on the cases of the campaign before it.
 void overhead_figure(Catalog& catalog, const FigureArguments& arguments) {
   const std::vector routes{parse_route(arguments.at(0), catalog)};
-  const CampaignOptions options{.count = std::stoull(arguments.at(1)),
-                                .first_seed = 600'000'000,
-                                .reduces = false,
-                                .steers = false};
+  CampaignOptions options{.count = std::stoull(arguments.at(1)),
+                          .first_seed = 600'000'000,
+                          .reduces = false,
+                          .steers = false};
+  // The bare loop cannot outlive a crash of the driver, and these bring most of those.
+  options.profile.features = Features::parse("-graphics,-sparse");
   const TemporaryFolder folder;
   Store store(folder.path(), Store::Mode::Campaign);
   const RunRecord run = run_campaign(catalog, routes, store, options, {});
