@@ -61,6 +61,27 @@ TEST_F(Inputs, ACaseFolderKeepsEveryField) {
   EXPECT_EQ(load_case(path("case")), test);
 }
 
+// As 0.1.0 wrote it.
+TEST_F(Inputs, ACaseOfFormat1OpensWhole) {
+  const Case test = read(file("a.spvasm", doubling)).test;
+  save_case(test, path("case"));
+  write_file(path("case/case.json"), R"({
+  "format": 1, "history": ["old"], "features": [], "opt_passes": ["--ccp"], "prelude": [],
+  "modules": ["compute"],
+  "pipelines": [{"bindings":[{"binding":1,"buffer":0,"element":0,"kind":"storage","offset":4,"range":0,"set":0}],
+                 "entry":"main","module":0,"push_constants":[],"specialization":[[3,4]]}],
+  "steps": [{"dispatch":0,"groups":[2,3,1]}],
+  "buffers": [{"name":"out","bytes":8,"words":[5,6]}]})");
+  const Case expected{
+      .buffers = {{"out", to_bytes(Words{5, 6})}},
+      .shaders = test.shaders,
+      .pipelines = {{.bindings = {{.slot = {0, 1}, .offset = 4}}, .specialization = {{3, 4}}}},
+      .steps = {Dispatch{0, {2, 3, 1}}},
+      .opt_passes = {"--ccp"},
+      .history = {"old"}};
+  EXPECT_EQ(load_case(path("case")), expected);
+}
+
 TEST_F(Inputs, ABadCaseFolderIsRefusedWithItsCause) {
   EXPECT_THAT(refusal(edited_case("\"format\": 2", "\"format\": 99")),
               HasSubstr("case.json: it has format 99, and this spvhunt reads formats up to"));
