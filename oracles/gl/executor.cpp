@@ -7,6 +7,7 @@
 #include "oracles/gl/replay/gl_player.h"
 #include "oracles/targets/version_number.h"
 #include "oracles/worker/crash_handler.h"
+#include "oracles/worker/turns.h"
 
 namespace spvhunt {
 namespace {
@@ -83,15 +84,12 @@ DeviceInfo describe_context(GlDialect dialect) {
 
 Finished play(const gl_replay::Plan& plan, const ExecuteGlsl& job) {
   gl_replay::Player player;
-  bool needs_turn = job.takes_turns;
   for (const gl_replay::Step& step : plan) {
-    const bool is_dispatch = std::holds_alternative<gl_replay::Dispatch>(step);
-    if (is_dispatch && std::exchange(needs_turn, false)) await_turn();
-    enter_stage(std::holds_alternative<gl_replay::MakeProgram>(step) ? "compile GLSL"
-                : is_dispatch                                        ? "dispatch"
-
-                              : "create the resources");
-    player.play(step);
+    const bool compiles = std::holds_alternative<gl_replay::MakeProgram>(step);
+    enter_stage(compiles                                            ? "compile GLSL"
+                : std::holds_alternative<gl_replay::Dispatch>(step) ? "dispatch"
+                                                                    : "create the resources");
+    compile_aside(compiles && job.takes_turns, [&] { player.play(step); });
   }
   enter_stage("read the results");
   Finished finished;

@@ -91,8 +91,9 @@ Limits Runner::limits_for(const Target& target, const Case& test, const Outcome&
 
   double seconds = 1 + size + size * size / 20;
   if (target.is_driver()) seconds = 2 * seconds + static_cast<double>(reference.steps) / 1e7;
-  // A GPU is asleep to us while it works, starts up or serves others.
-  if (target.device.is_hardware) return {.time = Seconds(seconds + 30), .deadline = deadline_};
+  // A GPU may have to start up, or to serve others.
+  if (target.device.is_hardware)
+    return {.time = Seconds(seconds + 30), .is_by_the_clock = true, .deadline = deadline_};
   if (reference.status != Status::Defined) seconds += 5;
   constexpr double factors[] = {0.2, 1, 5};
   return {.time = Seconds(seconds * factors[word(patience_)]), .deadline = deadline_};

@@ -13,6 +13,11 @@ namespace {
 // Assertions check all of the IR after each pass.
 constexpr double instrumented_slowdown = 10;
 
+// Workers compile side by side, but only the holder of this starts, ends or has work on a GPU. Some
+// drivers lose the device when they switch between busy processes, for which a case would take the
+// blame. And nothing is queued behind a case that does lose it.
+std::mutex gpus;
+
 bool is_command(const Target& tool) { return !tool.path.empty() && tool.library.empty(); }
 
 bool has_scalar_layout(const Case& test) { return test.features.contains("scalarBlockLayout"); }
@@ -42,6 +47,12 @@ std::string glslang_flags(Version version) {
   const std::string vulkan = vulkan_environment(version == Version::V1_4 ? Version::V1_3 : version);
   return fmt::format("--target-env {} --target-env spirv{} --quiet {{in}} -o {{out}}", vulkan,
                      to_string(version));
+}
+
+void Toolbox::Station::stop() {
+  std::unique_lock turn(gpus, std::defer_lock);
+  if (is_gpu && worker.is_running()) turn.lock();
+  worker.stop();
 }
 
 Toolbox::Station& Toolbox::station(const Target& target) {
@@ -119,21 +130,25 @@ bool Toolbox::retires(const Target& driver, const Reply& reply) const {
           (crash != nullptr && crash->stage == "dispatch"));
 }
 
-// Workers compile side by side, but only one at a time has work on a GPU. So a loss is the fault of
-// the case that it is blamed on, and nothing is queued behind that case.
 template <class Job>
 Reply Toolbox::run_on_driver(const Target& driver, Job job, Limits limits) {
+  if (catalog_.is_spared(driver)) return Unsupported{"a GPU gets work only when a route names it"};
   job.takes_turns = driver.device.is_hardware && !is_in_process_;
-  Reply reply = call(driver, std::move(job), limits);
-  static std::mutex gpus;
   std::unique_lock turn(gpus, std::defer_lock);
-  if (std::holds_alternative<Ready>(reply)) {
+  const auto take_turn = [&] {
     turn.lock();
-    if (*driver.retired || stop_requested()) {
-      restart(driver);
-      if (stop_requested()) throw Interrupted();
+    if (!*driver.retired && !stop_requested()) return true;
+    station(driver).worker.stop();
+    if (stop_requested()) throw Interrupted();
+    return false;
+  };
+  if (job.takes_turns && !take_turn()) return Unsupported{gpu_taken_out};
+  Reply reply = call(driver, std::move(job), limits);
+  while (std::holds_alternative<Paused>(reply)) {
+    if (turn.owns_lock())
+      turn.unlock();
+    else if (!take_turn())
       return Unsupported{gpu_taken_out};
-    }
     reply = station(driver).worker.resume(limits);
   }
   reply = without_layer_failure(std::move(reply));
@@ -172,7 +187,7 @@ Passes Toolbox::expand(const Target& optimizer, const Passes& passes) {
 void Toolbox::begin_case(const Target& target, const Case& test) {
   if (is_in_process_) return;
   Station& own = station(target);
-  if (own.worker.is_worn()) own.worker.stop();
+  if (own.worker.is_worn()) own.stop();
   // A history outlasts a crash, until the next process begins its own.
   if (!own.worker.is_running()) own.history = {};
   own.history.append(test);
@@ -183,7 +198,7 @@ CaseLog Toolbox::take_history(const Target& target) {
   return std::exchange(station(target).history, {});
 }
 
-void Toolbox::restart(const Target& target) { station(target).worker.stop(); }
+void Toolbox::restart(const Target& target) { station(target).stop(); }
 
 double Toolbox::cpu_seconds() const {
   double total = 0;
@@ -199,7 +214,7 @@ double Toolbox::target_cpu_seconds() const {
 }
 
 void Toolbox::stop_workers() {
-  for (auto& [target, each] : stations_) each.worker.stop();
+  for (auto& [target, each] : stations_) each.stop();
 }
 
 }  // namespace spvhunt

@@ -51,9 +51,14 @@ class Toolbox {
 
  private:
   struct Station {
-    explicit Station(const Target& target) : worker(target.environment) {}
+    explicit Station(const Target& target)
+        : worker(target.environment), is_gpu(target.device.is_hardware) {}
+    ~Station() { stop(); }
+
+    void stop();
 
     Worker worker;
+    bool is_gpu;
     CaseLog history;
     bool has_run_in_process = false;
   };

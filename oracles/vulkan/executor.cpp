@@ -5,6 +5,7 @@
 #include "oracles/vulkan/lowering.h"
 #include "oracles/vulkan/replay/player.h"
 #include "oracles/worker/crash_handler.h"
+#include "oracles/worker/turns.h"
 
 namespace spvhunt {
 namespace {
@@ -40,8 +41,7 @@ Reply play(replay::Context& context, const Execute& job, const replay::Plan& pla
     return Unsupported{std::string("cannot create the case's resources: ") + error.what()};
   }
   enter_stage("create the pipeline");
-  player.compile();
-  if (job.takes_turns) await_turn();
+  compile_aside(job.takes_turns, [&] { player.compile(); });
   enter_stage("dispatch");
 
   // The parent keeps the time.

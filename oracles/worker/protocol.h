@@ -33,7 +33,7 @@ struct Execute {
   bool validation_layer = false;
   Case test;
   bool compile_only = false;
-  bool takes_turns = false;  // it answers Ready before it submits anything
+  bool takes_turns = false;  // see compile_aside()
 };
 // The case is one that shape_for_gl() has made, and needs no modules.
 struct ExecuteGlsl {
@@ -96,8 +96,8 @@ struct Finished {
 };
 // All that a compile-only driver can say.
 struct PipelinesMade {};
-// The case is compiled, and the worker waits for its turn on the GPU.
-struct Ready {};
+// The worker waits to be resumed.
+struct Paused {};
 struct Devices {
   std::vector<DeviceInfo> list;
 };
@@ -145,7 +145,7 @@ struct Fault {
   std::string message;
   bool is_users = false;
 };
-using Reply = std::variant<Finished, PipelinesMade, Ready, Devices, GlDevices, GlProgram,
+using Reply = std::variant<Finished, PipelinesMade, Paused, Devices, GlDevices, GlProgram,
                            Unsupported, Refused, Crashed, TimedOut, Fault>;
 
 using Seconds = std::chrono::duration<double>;
@@ -165,9 +165,6 @@ Message decode(const std::string& bytes);
 // Length-prefixed. False, or nothing, when the other side has gone.
 bool send_message(int socket, const std::string& message);
 std::optional<std::string> receive_message(int socket);
-
-// In a worker: answers Ready, and returns once the parent lets it go on.
-void await_turn();
 
 // The descriptors that a worker starts with.
 constexpr int worker_socket = 3;

@@ -44,11 +44,6 @@ void end_with_parent() {
 
 }  // namespace
 
-void await_turn() {
-  send_message(worker_socket, encode(Answer{Ready{}, cpu_seconds_so_far()}));
-  if (!receive_message(worker_socket)) _exit(0);
-}
-
 Reply answer_here(const Request& request) {
   // Never destroyed: by the time of exit, its driver may be gone.
   static VulkanExecutor& vulkan = *new VulkanExecutor;

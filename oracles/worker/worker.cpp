@@ -138,13 +138,14 @@ Reply Worker::call(const Request& request, const Limits& limits) {
 
 Reply Worker::resume(const Limits& limits) {
   send_message(socket_.get(), {});
-  Reply reply =
-      await_reply(limits, false, Clock::now() + duration_cast<Clock::duration>(limits.time));
+  Reply reply = await_reply(limits, false);
   if (stop_requested() && !std::holds_alternative<Finished>(reply)) throw Interrupted();
   return complete(std::move(reply));
 }
 
-Reply Worker::await_reply(const Limits& limits, bool has_children, Clock::time_point latest) {
+Reply Worker::await_reply(const Limits& limits, bool has_children) {
+  const Clock::time_point start = Clock::now();
+
   double last_cpu = current_cpu_seconds_;
   Seconds asleep{0};
   while (!is_readable(socket_, poll_interval)) {
@@ -162,7 +163,7 @@ Reply Worker::await_reply(const Limits& limits, bool has_children, Clock::time_p
                      fmt::format("used more than {} MiB of memory", limits.memory_bytes >> 20)};
     }
     if (std::max(asleep, Seconds(last_cpu - current_cpu_seconds_)) > limits.time ||
-        Clock::now() > latest) {
+        (limits.is_by_the_clock && Clock::now() - start > limits.time)) {
       current_cpu_seconds_ = last_cpu;
       return give_up_on_hang();
     }

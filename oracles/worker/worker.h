@@ -14,6 +14,8 @@ using Environment = std::map<std::string, std::string>;
 struct Limits {
   // Of CPU time, or of sleep with no use of the processor: waiting for a busy machine is neither.
   Seconds time{10};
+  // The time is also by the clock, since waiting for a GPU may be neither sleep nor work.
+  bool is_by_the_clock = false;
   uint64_t memory_bytes = uint64_t{4} << 30;
   // After this, call() throws Interrupted.
   Clock::time_point deadline = Clock::time_point::max();
@@ -28,8 +30,8 @@ class Worker {
 
   // Never gives a Fault: that is thrown.
   Reply call(const Request& request, const Limits& limits = {});
-  // After Ready. Here the time limit is by the clock, since waiting for a GPU may be neither sleep
-  // nor work.
+  // After Paused. The time limit starts anew.
+
   Reply resume(const Limits& limits);
   void stop();
 
@@ -43,8 +45,7 @@ class Worker {
 
  private:
   void start();
-  Reply await_reply(const Limits& limits, bool has_children,
-                    Clock::time_point latest = Clock::time_point::max());
+  Reply await_reply(const Limits& limits, bool has_children);
   void watch_growth();
   Reply complete(Reply reply);
   Reply give_up_on_hang();

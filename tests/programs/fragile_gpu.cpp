@@ -2,8 +2,13 @@
 //   FRAGILE_GPU_DRIVER  the other's library
 //   FRAGILE_GPU_LOG     a file that gets a line for each submission
 //   FRAGILE_GPU_LIFE    how many lines that may have before every submission loses the device
+// Two processes that use the device at once leave the file LOG.device, and two that compile at once
+// LOG.compiler.
 
 #include <dlfcn.h>
+#include <fcntl.h>
+#include <sys/file.h>
+#include <unistd.h>
 #include <vulkan/vulkan_core.h>
 
 #include <algorithm>
@@ -25,6 +30,29 @@ PFN_vkGetPhysicalDeviceProperties real_properties;
 PFN_vkGetPhysicalDeviceProperties2 real_properties2;
 PFN_vkGetDeviceProcAddr real_device_address;
 PFN_vkQueueSubmit real_submit;
+PFN_vkCreateDevice real_create_device;
+PFN_vkCreateComputePipelines real_compile;
+
+void occupy(const std::string& part) {
+  const std::string mark = std::getenv("FRAGILE_GPU_LOG") + ("." + part);
+  const int lock = open((mark + ".lock").c_str(), O_CREAT | O_RDONLY | O_CLOEXEC, 0600);
+  if (flock(lock, LOCK_EX | LOCK_NB) != 0) std::ofstream(mark) << '\n';
+  std::this_thread::sleep_for(std::chrono::milliseconds(30));
+  close(lock);
+}
+
+VkResult create_device(VkPhysicalDevice physical, const VkDeviceCreateInfo* info,
+                       const VkAllocationCallbacks* allocator, VkDevice* made) {
+  occupy("device");
+  return real_create_device(physical, info, allocator, made);
+}
+
+VkResult compile(VkDevice device, VkPipelineCache cache, uint32_t count,
+                 const VkComputePipelineCreateInfo* infos, const VkAllocationCallbacks* allocator,
+                 VkPipeline* made) {
+  occupy("compiler");
+  return real_compile(device, cache, count, infos, allocator, made);
+}
 
 void get_properties(VkPhysicalDevice device, VkPhysicalDeviceProperties* properties) {
   real_properties(device, properties);
@@ -37,6 +65,7 @@ void get_properties2(VkPhysicalDevice device, VkPhysicalDeviceProperties2* prope
 }
 
 VkResult submit(VkQueue queue, uint32_t count, const VkSubmitInfo* work, VkFence fence) {
+  occupy("device");
   const char* log = std::getenv("FRAGILE_GPU_LOG");
   std::ofstream(log, std::ios::app) << '\n';
   if (std::filesystem::file_size(log) <= std::stoull(std::getenv("FRAGILE_GPU_LIFE")))
@@ -55,7 +84,9 @@ PFN_vkVoidFunction wrap(PFN_vkVoidFunction theirs, Function& kept, Function ours
 
 PFN_vkVoidFunction device_address(VkDevice device, const char* name) {
   const PFN_vkVoidFunction theirs = real_device_address(device, name);
-  return name == std::string_view("vkQueueSubmit") ? wrap(theirs, real_submit, submit) : theirs;
+  const std::string_view wanted = name;
+  if (wanted == "vkCreateComputePipelines") return wrap(theirs, real_compile, compile);
+  return wanted == "vkQueueSubmit" ? wrap(theirs, real_submit, submit) : theirs;
 }
 
 }  // namespace
@@ -73,6 +104,7 @@ extern "C" PFN_vkVoidFunction vk_icdGetInstanceProcAddr(VkInstance instance, con
     return wrap(theirs, real_properties, get_properties);
   if (wanted == "vkGetPhysicalDeviceProperties2")
     return wrap(theirs, real_properties2, get_properties2);
+  if (wanted == "vkCreateDevice") return wrap(theirs, real_create_device, create_device);
   if (wanted == "vkGetDeviceProcAddr") return wrap(theirs, real_device_address, device_address);
   return theirs;
 }
