@@ -98,6 +98,14 @@ Exact exact_constant(Generator& g, Type type, uint32_t bits, int fraction) {
           bound_of(bits, fraction)};
 }
 
+Exact cast_constant(Generator& g, Type type, uint32_t bits, int fraction) {
+  const Type scalar = g.scalar_integer_type();
+  if (scalar->width != type->width) return exact_constant(g, type, bits, fraction);
+  const uint64_t pattern = exact_bits(g.choices(), type->width, bits, fraction);
+  const Value integer = g.literal(g.assembler().vector(scalar, type->count), pattern);
+  return {g.code().bitcast(type, integer), bound_of(bits, fraction)};
+}
+
 Exact from_integer(Generator& g, Type type, uint32_t bits, int fraction) {
   Type scalar = g.integer_type()->scalar();
   if (scalar->width <= bits + 1) scalar = g.assembler().u32();

@@ -42,6 +42,8 @@ Op any_float_comparison(Choices& choices);
 // These take scalars and vectors.
 Value float_literal(Generator& g, Type type, double number);
 Exact exact_constant(Generator& g, Type type, uint32_t bits, int fraction);
+// Where it can, from an integer constant with the same bits.
+Exact cast_constant(Generator& g, Type type, uint32_t bits, int fraction);
 Exact from_integer(Generator& g, Type type, uint32_t bits, int fraction);
 Value derive_float(Generator& g, Type type);
 // The number of units, in integers of that scalar type, which must be able to hold it.

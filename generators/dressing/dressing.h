@@ -19,8 +19,12 @@ Module with_debug_info(const Module& module, Choices& choices);
 void weigh_branches(Module& module, Choices& choices);
 // Volatile or Nontemporal on some loads of images and samplers.
 void flag_handle_loads(Module& module, Choices& choices);
-// Some accesses of an invocation's own variables go through a copy of their pointer.
-void copy_pointers(Module& module, Choices& choices);
+// Some accesses go through a copy of their pointer, which may come from an earlier block.
+Module with_copied_pointers(const Module& module, Choices& choices);
+// Some access chains move to an earlier block.
+Module with_early_pointers(const Module& module, Choices& choices);
+// Some loads from a uniform or push-constant block load all of it, and extract their part.
+Module with_whole_blocks(const Module& module, Choices& choices);
 // Any order will do in which each block follows those that dominate it.
 void reorder_blocks(Module& module, Choices& choices);
 // Out of order, and with gaps.

@@ -88,6 +88,7 @@ class Expression {
     const uint32_t bits =
         g_.choices().between(1, type->width == 16 ? 4 : g_.choices().among({4U, 8U, 20U}));
     const auto fraction = static_cast<int>(g_.choices().coin() ? 0 : g_.choices().below(bits + 1));
+    if (g_.choices().percent(10)) return cast_constant(g_, type, bits, fraction);
     return of_constants_ || g_.choices().coin() ? exact_constant(g_, type, bits, fraction)
                                                 : from_integer(g_, type, bits, fraction);
   }

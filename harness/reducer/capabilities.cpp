@@ -1,5 +1,6 @@
 #include "harness/reducer/capabilities.h"
 
+#include "spirv/assembler/declare_images.h"
 #include "spirv/module/operands.h"
 
 namespace spvhunt {
@@ -23,7 +24,9 @@ class Uses {
   void add(const Instruction& each) {
     if (each.op == Op::OpCapability) return;
     add_from_grammar(each);
-    if (each.op == Op::OpTypeImage) add_shape(view_.types[each.result]->image);
+    if (each.op == Op::OpTypeImage)
+      for (const Capability needed : capabilities_of(view_.types[each.result]->image))
+        found.insert(needed);
     if (each.op == Op::OpTypePointer) add_narrow_storage(view_.types[each.result]);
     if (each.op == Op::OpAccessChain || each.op == Op::OpInBoundsAccessChain) add_indexing(each);
     if (each.op == Op::OpImageRead || each.op == Op::OpImageSparseRead ||
@@ -56,18 +59,6 @@ class Uses {
                            if (value.name == "PointSize") keep_named("PointSize");
                          });
     });
-  }
-
-  void add_shape(const ImageTraits& image) {
-    const bool is_storage = image.sampled == 2;
-    if (image.dim == spv::Dim::Dim1D)
-      found.insert(is_storage ? Capability::Image1D : Capability::Sampled1D);
-    if (image.dim == spv::Dim::Buffer)
-      found.insert(is_storage ? Capability::ImageBuffer : Capability::SampledBuffer);
-    if (image.dim == spv::Dim::Cube && image.arrayed)
-      found.insert(is_storage ? Capability::ImageCubeArray : Capability::SampledCubeArray);
-    if (is_storage && image.multisampled) found.insert(Capability::StorageImageMultisample);
-    if (is_storage && image.multisampled && image.arrayed) found.insert(Capability::ImageMSArray);
   }
 
   void add_formatless(const Instruction& access) {

@@ -95,7 +95,7 @@ void Draft::remove_with_users(std::span<const size_t> positions) {
     removed.insert(position);
     editor.remove(position);
     const Value value = editor.value(editor.at(position).result);
-    if (value.type && !is_data(value.type)) gone.insert(value.id);
+    if (value.type && (!is_data(value.type) || value.type->is_block)) gone.insert(value.id);
   };
   std::ranges::for_each(positions, remove);
   // A phi may come before what it uses.

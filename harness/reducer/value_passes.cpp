@@ -20,14 +20,15 @@ Edit substitution(size_t position, Id with) {
   };
 }
 
-// Of the instructions in functions that give a value other than a pointer.
+// Of the instructions in functions that give a value other than a pointer. Blocks are left out: a
+// constant of one is stranger than its load.
 std::vector<size_t> value_positions(const View& view) {
   std::vector<size_t> positions;
   for (size_t i = view.outline.code_start(); i < view.all.size(); ++i) {
     const Instruction& each = view.all[i];
     const Type type = view.types[each.type];
-    if (type && (type->is_scalar() || type->is_composite()) && each.op != Op::OpFunction &&
-        each.op != Op::OpFunctionParameter)
+    if (type && (type->is_scalar() || type->is_composite()) && !type->is_block &&
+        each.op != Op::OpFunction && each.op != Op::OpFunctionParameter)
       positions.push_back(i);
   }
   return positions;

@@ -117,7 +117,8 @@ OtherForm form_of(const Instruction& instruction, Type type, const Values& in) {
         return {};
       return [=](Code& code) { return bitcast(code, type, in[0]); };
     case Op::OpLoad:
-      if (!type->is_aggregate() || type->leaves > 64 || type->leaves == 0) return {};
+      if (!type->is_aggregate() || type->is_block || type->leaves > 64 || type->leaves == 0)
+        return {};
       return [=](Code& code) { return load(code, {in[0].id, in[0].type}); };
     default: return {};
   }

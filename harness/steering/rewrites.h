@@ -100,6 +100,7 @@ std::vector<Rewrite> flow_rewrites();
 std::vector<Rewrite> loop_rewrites();
 std::vector<Rewrite> value_rewrites();
 std::vector<Rewrite> null_rewrites();
+std::vector<Rewrite> access_rewrites();
 Rewrite freezing();
 
 constexpr std::string_view other_opcodes = "use other opcodes";

@@ -10,19 +10,6 @@ using spv::Capability;
 using spv::Dim;
 using Mask = spv::ImageOperandsMask;
 
-void require_shape(Assembler& assembler, const ImageDeclaration& declaration, bool is_storage) {
-  const Dim dim = dim_of(declaration.kind);
-  if (dim == Dim::Dim1D)
-    assembler.require(is_storage ? Capability::Image1D : Capability::Sampled1D);
-  if (dim == Dim::Buffer)
-    assembler.require(is_storage ? Capability::ImageBuffer : Capability::SampledBuffer);
-  if (declaration.kind == ViewKind::CubeArray)
-    assembler.require(is_storage ? Capability::ImageCubeArray : Capability::SampledCubeArray);
-  if (!is_storage || !declaration.multisampled) return;
-  assembler.require(Capability::StorageImageMultisample);
-  if (is_arrayed(declaration.kind)) assembler.require(Capability::ImageMSArray);
-}
-
 const ImageTraits& traits_of(Value image) {
   expect(image.type && image.type->kind == TypeKind::Image, "this needs an image");
   return image.type->image;
@@ -41,6 +28,21 @@ void check_texel_place(const ImageTraits& traits, Value coordinate, Value index)
 }
 
 }  // namespace
+
+std::vector<Capability> capabilities_of(const ImageTraits& image) {
+  const bool is_storage = image.sampled == 2 && image.dim != Dim::SubpassData;
+  std::vector<Capability> needed;
+  if (image.dim == Dim::Dim1D)
+    needed.push_back(is_storage ? Capability::Image1D : Capability::Sampled1D);
+  if (image.dim == Dim::Buffer)
+    needed.push_back(is_storage ? Capability::ImageBuffer : Capability::SampledBuffer);
+  if (image.dim == Dim::Cube && image.arrayed)
+    needed.push_back(is_storage ? Capability::ImageCubeArray : Capability::SampledCubeArray);
+  if (!is_storage || !image.multisampled) return needed;
+  needed.push_back(Capability::StorageImageMultisample);
+  if (image.arrayed) needed.push_back(Capability::ImageMSArray);
+  return needed;
+}
 
 Type sampled_type(Assembler& assembler, Format format) {
   const Numeric numeric = format_info(format).numeric;
@@ -64,13 +66,13 @@ Type handle_type(Assembler& assembler, const ImageDeclaration& declaration) {
       names_format ? format_info(declaration.format).spirv : spv::ImageFormat::Unknown;
   expect(!names_format || format != spv::ImageFormat::Unknown,
          "SPIR-V has no name for this format");
-  require_shape(assembler, declaration, is_storage);
   const Type image = assembler.type(
       Op::OpTypeImage,
       {sampled_type(assembler, declaration.format),
        is_attachment ? Dim::SubpassData : dim_of(declaration.kind), declaration.is_depth ? 1 : 0,
        is_arrayed(declaration.kind) ? 1 : 0, declaration.multisampled ? 1 : 0,
        is_storage || is_attachment ? 2 : 1, format});
+  for (const Capability needed : capabilities_of(image->image)) assembler.require(needed);
   return use == ImageUse::Combined ? assembler.type(Op::OpTypeSampledImage, {image}) : image;
 }
 

@@ -17,6 +17,8 @@ struct ImageDeclaration {
   bool unknown_format = false;
 };
 
+// Those that an image type's shape needs.
+std::vector<spv::Capability> capabilities_of(const ImageTraits& image);
 // u32, i32 or f32.
 Type sampled_type(Assembler& assembler, Format format);
 // An OpTypeImage, or for those two uses an OpTypeSampledImage or the OpTypeSampler.

@@ -102,7 +102,7 @@ TEST(Generate, TheBytesAreTheSameWithAnyCompilerAndHeaders) {
   uint64_t all = 0;
   for (uint64_t seed = 0; seed < 300; ++seed)
     all ^= digest(generate(seed, seed % 2 != 0 ? 2000 : 100, profile));
-  EXPECT_EQ(all, 0xf9dd'b3b5'0ee7'4246);
+  EXPECT_EQ(all, 0xf9c9'6604'dace'a10d);
 }
 
 TEST(Generate, SizeIsRoughlyKept) {
@@ -177,6 +177,27 @@ TEST(Generate, SomeBranchesHaveWeightsSomeHandlesFlagsAndSomePointersCopies) {
   EXPECT_GT(weights, 0);
   EXPECT_GT(flags, 0);
   EXPECT_GT(copies, 0);
+}
+
+TEST(Generate, SomePointersLiveAcrossBlocksAndSomeBlocksAreLoadedWhole) {
+  std::set<Op> far_pointers;
+  int whole_blocks = 0;
+  for (uint64_t seed = 0; seed < 100; ++seed) {
+    const Case test = generate(
+        seed, 600, {Features::parse("locals,privates,arrays,structs,uniforms,selections,loops")});
+    const Outline outline(test.shaders[0].module);
+    const TypeTable types(outline.module());
+    for (size_t at = outline.code_start(); at < outline.module().instructions.size(); ++at) {
+      const Instruction& each = outline.module().instructions[at];
+      if (each.op != OpLoad) continue;
+      if (types[each.type]->is_block) ++whole_blocks;
+      if (outline.block_at(outline.position_of(each.operands[0])) != outline.block_at(at))
+        far_pointers.insert(outline.definition(each.operands[0])->op);
+    }
+  }
+  EXPECT_TRUE(far_pointers.contains(OpAccessChain));
+  EXPECT_TRUE(far_pointers.contains(OpCopyObject));
+  EXPECT_GT(whole_blocks, 0);
 }
 
 TEST(Generate, ImagesReachFunctionsOnlyByPointer) {

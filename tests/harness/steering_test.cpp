@@ -31,11 +31,14 @@ TEST(Steering, EveryRewriteKeepsTheMeaning) {
   Runner runner(catalog);
   std::set<std::string> unused;
   for (const Rewrite& rewrite : all_rewrites()) unused.insert(rewrite.name);
-  for (uint64_t seed = 0; seed < 40; ++seed) {
+  // Later seeds are only for the rewrites that seldom apply.
+  constexpr uint64_t seeds_for_all = 40;
+  for (uint64_t seed = 0; seed < (unused.empty() ? seeds_for_all : 1000); ++seed) {
     const Case test = generate(seed, 700);
     const Outcome reference = interpret(test);
     const auto shader = static_cast<uint32_t>(seed % test.shaders.size());
     for (const Rewrite& rewrite : all_rewrites()) {
+      if (seed >= seeds_for_all && !unused.contains(rewrite.name)) continue;
       std::set<Id> hidden;
       const std::set<std::string> shunned =
           seed % 2 == 0 ? std::set<std::string>()
