@@ -15,6 +15,7 @@ void sensitivity_figure(Catalog& catalog, const FigureArguments& arguments);
 void overhead_figure(Catalog& catalog, const FigureArguments& arguments);
 void reduction_figure(Catalog& catalog, const FigureArguments& arguments);
 void peer_figure(Catalog& catalog, const FigureArguments& arguments);
+void stability_figure(Catalog& catalog, const FigureArguments& arguments);
 void steering_figure(Catalog& catalog, const FigureArguments& arguments);
 
 // Calls `work(runner, i)` for each i below `count`, on all cores.

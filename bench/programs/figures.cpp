@@ -21,13 +21,10 @@ int run(int argc, char** argv) try {
   const std::string name = argc > 1 ? argv[1] : "";
 
   const std::map<std::string, void (*)(Catalog&, const FigureArguments&)> figures = {
-      {"validity", validity_figure},
-      {"breadth", breadth_figure},
-      {"sensitivity", sensitivity_figure},
-      {"overhead", overhead_figure},
-      {"reduction", reduction_figure},
-      {"steering", steering_figure},
-      {"peer", peer_figure}};
+      {"validity", validity_figure},       {"breadth", breadth_figure},
+      {"sensitivity", sensitivity_figure}, {"overhead", overhead_figure},
+      {"reduction", reduction_figure},     {"stability", stability_figure},
+      {"steering", steering_figure},       {"peer", peer_figure}};
   if (!figures.contains(name) || argc < 3) {
     std::fputs(
         "Usage: bench_figures [--prefix DIR]... FIGURE, which is one of\n"
@@ -37,6 +34,7 @@ int run(int argc, char** argv) try {
         "                     overhead DRIVER COUNT\n"
         "                     reduction FAILURES_PER_ROUTE PEER PEER_SECONDS ROUTE...\n"
         "                     peer SPIRV_FUZZ REFERENCES CPU_SECONDS SEED FOLDER|- ROUTE...\n"
+        "                     stability ROUTE COUNT FEATURES\n"
         "                     steering CAMPAIGN_FOLDER\n",
         stderr);
     return 2;
