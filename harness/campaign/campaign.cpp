@@ -210,7 +210,9 @@ class Campaign {
     });
   }
 
-  void perform(Runner& runner, const PendingFailure& saved) { filing_.resume(runner, saved); }
+  void perform(Runner& runner, const PendingFailure& saved) {
+    filing_.resume(runner, saved, in_use_);
+  }
 
   void perform(Runner& runner, const Backlog* backlog) {
     filing_.file(runner, *backlog);

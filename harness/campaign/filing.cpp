@@ -19,6 +19,14 @@ constexpr uint64_t most_cases_set_aside = 20;
 // A failure that an earlier run has left may be one that comes and goes.
 constexpr uint32_t tries_to_resume = 10;
 
+bool is_within(const Route& route, const TargetsInUse& in_use) {
+  // These also serve routes that do not name them.
+  constexpr Role helpers[] = {Role::Reference, Role::Validator, Role::Glslang, Role::Mutator};
+  return std::ranges::all_of(route.stages, [&](const Target* stage) {
+    return contains(helpers, stage->role) || in_use.contains(stage->full_name());
+  });
+}
+
 }  // namespace
 
 Filing::Filing(Knowledge& knowledge, Scheduler& scheduler, Tally& tally, Builds& builds,
@@ -92,7 +100,7 @@ void Filing::receive(Runner& runner, Failure failure, const Origin& origin, bool
   });
 }
 
-void Filing::resume(Runner& runner, const PendingFailure& saved) {
+void Filing::resume(Runner& runner, const PendingFailure& saved, const TargetsInUse& in_use) {
   Backlog backlog{.saved = saved};
   Failure& failure = backlog.failure;
   try {
@@ -101,6 +109,7 @@ void Filing::resume(Runner& runner, const PendingFailure& saved) {
     return listener_.on_note(
         fmt::format("{} has to wait: {}", saved.folder.string(), error.what()));
   }
+  if (!is_within(failure.route, in_use)) return;
   bool is_done = true;
   guarded(failure.test, [&] {
     for (uint32_t left = tries_to_resume; left != 0 && failure.judgement.verdict == Verdict::Pass;
@@ -195,7 +204,7 @@ bool Filing::file_lost_gpus(Runner& runner) {
     set_aside("lost-gpu", test,
               fmt::format("{} is out of this run after a {}", name,
                           judgement.verdict == Verdict::Hang ? "hang" : "lost device"));
-    file_unreduced(runner, {Route({gpu}), std::move(test), std::move(judgement)});
+    file_unreduced(runner, {Route({gpu}), std::move(test), std::move(judgement), {0, 0}});
   }
   return !losses.empty();
 }

@@ -17,8 +17,8 @@ class Filing {
 
   // Counts it as a known finding, or repeats it and hands it to the scheduler.
   void receive(Runner& runner, Failure failure, const Origin& origin, bool was_steered);
-  // The same for one that an earlier run has left.
-  void resume(Runner& runner, const PendingFailure& saved);
+  // The same for one that an earlier run has left, unless it has to wait for a run on its targets.
+  void resume(Runner& runner, const PendingFailure& saved, const TargetsInUse& in_use);
   // Reduces and groups it, or hands it back to the scheduler when its turn is over.
   void file(Runner& runner, const Backlog& backlog);
   // Files the cases that have taken a GPU down, as they are. Says whether there were any.

@@ -138,7 +138,7 @@ constexpr Key keys[] = {
      [](const Setting& s, Arguments& a) { add_unless_given(a.icds, s.target, s.path()); }},
     {Place::Target, "command", "",
      [](const Setting& s, Arguments& a) {
-       const Catalog checked({.tools = {{s.target, s.text()}}});
+       check_tool(s.target, s.text());
        add_unless_given(a.tools, s.target, s.text());
      }},
     {Place::Target, "compile_only", "",

@@ -161,6 +161,10 @@ ExitStatus fuzz_command(const Arguments& arguments) {
   Catalog catalog(target_options(arguments));
   Progress progress;
   const std::vector<Route> routes = campaign_routes(arguments, catalog, progress);
+  std::vector<const Target*> executors;
+  executors.reserve(routes.size());
+  for (const Route& route : routes) executors.push_back(&route.last());
+  catalog.spare_other_gpus(executors);
   if (!arguments.corpus.empty()) {
     Runner runner(catalog);
     options.corpus =

@@ -45,6 +45,8 @@ class ReduceCommand {
     Runner& runner = *runners_[0];
     const Input input = defined_input(arguments_, runner.toolbox());
     Failure failure{parse_route(arguments_.routes[0], catalog_), input.test};
+    catalog_.spare_other_gpus({&failure.route.last()});
+
     failure.judgement = runner.run(failure.route, failure.test, interpret(failure.test));
     if (failure.judgement.verdict == Verdict::Unsupported)
       throw BadInput("the route cannot check this input: " + failure.judgement.message);

@@ -244,7 +244,7 @@ void add_sightings(Runner& runner, const Failure& reduced, Finding& finding) {
       if (shares_code(*each, blamed)) targets.push_back(each);
   for (const Target* target : targets) {
     const std::optional<Route> route = route_like(reduced, *target, runner.catalog());
-    if (!route) continue;
+    if (!route || runner.catalog().is_spared(route->last())) continue;
     if (target == &blamed) {
       finding.sightings.push_back({target->full_name(), to_string(finding.verdict)});
       continue;

@@ -15,15 +15,18 @@ constexpr Role all_roles[] = {Role::Validator, Role::Optimizer, Role::Cross,
                               Role::Glslang,   Role::Lowering,  Role::UserTool,
                               Role::Reference, Role::Driver,    Role::OpenGl};
 
-void check_user_name(const std::string& name, std::set<std::string>& taken) {
+BadInput name_taken(const std::string& name) {
+  return BadInput(fmt::format("the target name \"{}\" is taken", name));
+}
+
+void check_user_name(const std::string& name) {
   const auto is_allowed = [](unsigned char letter) {
     return std::isalnum(letter) != 0 || letter == '-' || letter == '_' || letter == '.';
   };
   if (name.empty() || !std::ranges::all_of(name, is_allowed))
     throw BadInput(
         fmt::format("\"{}\" cannot name a target: use letters, digits, -, _ and .", name));
-  if (fixed_role(name) || !taken.insert(name).second)
-    throw BadInput(fmt::format("the target name \"{}\" is taken", name));
+  if (fixed_role(name)) throw name_taken(name);
 }
 
 // "2023" matches 2023.1, "1.3" matches 1.3.239 but not 1.30, and "san" matches 2025.1-san.
@@ -81,6 +84,12 @@ std::optional<Role> fixed_role(std::string_view name) {
   return family == "gl" || family == "gles" ? std::optional(Role::OpenGl) : std::nullopt;
 }
 
+void check_tool(const std::string& name, const std::string& command) {
+  check_user_name(name);
+  if (command.find("{in}") == std::string::npos || command.find("{out}") == std::string::npos)
+    throw BadInput(fmt::format("the command of tool \"{}\" must hold {{in}} and {{out}}", name));
+}
+
 std::string kind_of(const Target& target) {
   if (target.role == Role::Validator) return "check";
   return target.is_tool() ? "tool" : "executor";
@@ -98,18 +107,23 @@ Environment variables_for(const Target& target, const TargetOptions& options) {
 Catalog::Catalog(TargetOptions options) : options_(std::move(options)) {
   std::set<std::string> taken;
   for (const auto& [name, command] : options_.tools) {
-    check_user_name(name, taken);
-    if (command.find("{in}") == std::string::npos || command.find("{out}") == std::string::npos)
-      throw BadInput(fmt::format("the command of tool \"{}\" must hold {{in}} and {{out}}", name));
+    check_tool(name, command);
+    if (!taken.insert(name).second) throw name_taken(name);
   }
   for (const auto& [name, manifest] : options_.icds) {
-    check_user_name(name, taken);
+    check_user_name(name);
+    if (!taken.insert(name).second) throw name_taken(name);
     if (!std::filesystem::is_regular_file(manifest))
       throw BadInput(fmt::format("the ICD manifest {} is not a file", manifest.string()));
   }
   for (const Path& prefix : options_.prefixes)
     if (!std::filesystem::is_directory(prefix))
       throw BadInput(fmt::format("the prefix {} is not a folder", prefix.string()));
+}
+
+bool Catalog::is_spared(const Target& target) const {
+  return target.device.is_hardware && chosen_ &&
+         std::ranges::find(*chosen_, target.retired, &Target::retired) == chosen_->end();
 }
 
 void Catalog::configure(Target& target) const {

@@ -41,6 +41,10 @@ class Catalog {
   // The target if it has fuzzer coverage, or else a build of its name that has. Null if none.
   const Target* for_fuzzer(const Target& target);
 
+  // Any case may cost a GPU its device. From now on, only the devices of these targets get one.
+  void spare_other_gpus(const std::vector<const Target*>& chosen) { chosen_ = chosen; }
+  bool is_spared(const Target& target) const;
+
   const TargetOptions& options() const { return options_; }
 
  private:
@@ -54,10 +58,13 @@ class Catalog {
   std::mutex mutex_;
   std::map<Role, std::deque<Target>> found_;
   std::optional<std::deque<Target>> registered_;
+  std::optional<std::vector<const Target*>> chosen_;
 };
 
 // Of the names that no user's build can have.
 std::optional<Role> fixed_role(std::string_view name);
+// Throws BadInput unless a user's tool can have that name and command.
+void check_tool(const std::string& name, const std::string& command);
 
 // The parts of discovery. Each lists the user's own builds first.
 std::vector<Target> discover_drivers(const TargetOptions& options);

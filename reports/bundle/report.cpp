@@ -162,6 +162,7 @@ std::string report_text(const Evidence& evidence, const StockCommands& commands)
        {"route", finding.route},
        {"failed", std::to_string(finding.repeats_failed)},
        {"runs", std::to_string(finding.repeats_run)},
+       {"was_repeated", finding.repeats_run != 0},
        {"needs_history", !test.prelude.empty()},
        {"regression", regression_text(finding)},
        {"validator", evidence.validator_version},

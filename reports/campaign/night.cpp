@@ -82,7 +82,7 @@ std::string Night::text() const {
     text += fmt::format("Faults in spvhunt: {}. Their cases are in faults/.\n", internal_faults);
   if (pending != 0)
     text += fmt::format(
-        "Failures not yet reduced: {}. The next run in this folder starts with them.\n", pending);
+        "Failures not yet reduced: {}. The next run on their routes starts with them.\n", pending);
   for (const Section& section : sections)
     if (const std::vector<Finding>& findings = this->*section.findings; !findings.empty())
       text += fmt::format("\n{}:\n{}", section.heading, findings_table(findings));

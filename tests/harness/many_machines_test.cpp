@@ -114,15 +114,16 @@ TEST_F(Merging, GuidedCorporaAreJoinedAndHandedToShards) {
 }
 
 TEST_F(Merging, AWaitingFailureGoesToOneShardAndIsThenDone) {
-  Store(at("all"), Store::Mode::Campaign).add_pending("faulty+ref", case_with("OpUMod"));
+  // The campaigns' own cases have no floats.
+  Store(at("all"), Store::Mode::Campaign).add_pending("faulty+ref", case_with("OpFAdd"));
   size_t found = 0;
   for (const std::string shard : {"1", "2"})
-    found += fuzz("crash:OpUMod", {"--known", at("all"), "--route", "ref", "--shard", shard + "/2",
-                                   "--out", at(shard)})
-                 .json()["new_findings"]
-                 .size();
+    found +=
+        fuzz("crash:OpFAdd", {"--known", at("all"), "--shard", shard + "/2", "--out", at(shard)})
+            .json()["new_findings"]
+            .size();
   EXPECT_EQ(found, 1);
-  EXPECT_EQ(merge("crash:OpUMod", {"1", "2"}).json()["pending"], 0);
+  EXPECT_EQ(merge("crash:OpFAdd", {"1", "2"}).json()["pending"], 0);
 }
 
 TEST_F(Merging, WhatIsDamagedIsNamedAndTheRestIsMerged) {

@@ -181,7 +181,9 @@ TEST_F(Nights, AWaitingFailureKeepsWhatItsWorkerHadDoneBefore) {
   EXPECT_EQ(load_case(Store(at("out"), Store::Mode::Existing).pending()[0].folder).prelude.size(),
             1);
 
+  EXPECT_EQ(fuzz("", {"--route", "ref"}).json()["pending"], 1);
   const Json mended = fuzz("").json();
+
   EXPECT_EQ(mended["pending"], 0);
   EXPECT_EQ(mended["unrepeatable"], 1);
   EXPECT_THAT(shell("cat " + at("out/unrepeatable") + "/*/why.txt").out, HasSubstr("now a pass"));
@@ -316,6 +318,9 @@ TEST_F(FragileGpu, OnceLostItGetsNothingMoreUnlessTheUserAsks) {
   const Json finding = run["findings"].at(0);
   EXPECT_EQ(finding["is_reduced"], false);
   EXPECT_THAT(read_text(finding["case"].get<std::string>() + "/case.json"), HasSubstr("--seed 3 "));
+  EXPECT_THAT(
+      read_text(at("out/findings/" + finding["id"].get<std::string>() + "/bundle/report.md")),
+      HasSubstr("| Frequency | Seen once, and not repeated."));
 
   EXPECT_EQ(on_gpu(2, {"recheck", at("out")}).json()["findings"][0]["status"], "not-checked");
   on_gpu(2, {"report", at("out")});
@@ -333,6 +338,26 @@ TEST_F(FragileGpu, OfSeveralJobsNoneSubmitsBehindTheCaseThatLosesIt) {
   EXPECT_EQ(submissions(), 4);
   EXPECT_EQ(run["routes"][0]["pass"], 3);
   EXPECT_EQ(run["routes"][0]["crash"], 1);
+}
+
+TEST_F(FragileGpu, JobsCompileAtOnceButStartAndSubmitInTurn) {
+  const Json run = on_gpu(999, campaign({"--route", "gpu", "--count", "40", "--jobs", "6"})).json();
+  EXPECT_EQ(run["routes"][0]["pass"], 40);
+  EXPECT_TRUE(std::filesystem::exists(at("log.compiler")));
+  EXPECT_FALSE(std::filesystem::exists(at("log.device")));
+}
+
+TEST_F(FragileGpu, AFindingIsTriedOnItOnlyWhenARouteNamesIt) {
+  reduces_ = true;
+  const std::string tool = "faulty=" + faulty_command(crash);
+  const auto sighted = [&](const std::string& out, Strings more) {
+    more.insert(more.end(), {"--route", "faulty+ref", "--tool", tool, "--out", at(out)});
+    return on_gpu(9999, campaign(more)).json()["findings"].at(0)["sightings"].dump();
+  };
+  write_file(at("log"), "");
+  EXPECT_THAT(sighted("without", {}), testing::Not(HasSubstr("gpu")));
+  EXPECT_EQ(submissions(), 0);
+  EXPECT_THAT(sighted("with", {"--route", "gpu"}), HasSubstr("gpu"));
 }
 
 TEST_F(FragileGpu, ACampaignEndsWithItsLastRoute) {
