@@ -14,8 +14,8 @@ Values loop_results(Rewriter& r, size_t position) {
   Values operands = value_operands(r.editor(), position);
   std::erase_if(operands, [&](const Value& each) {
     const BlockRange* from = r.outline().block_at(r.outline().position_of(each.id));
-    const bool goes_in_parts =
-        r.editor().at(position).op != Op::OpPhi && has_fixed_shape(r.outline(), each.type);
+    const bool goes_in_parts = r.editor().at(position).op != Op::OpPhi && !each.type->is_block &&
+                               has_fixed_shape(r.outline(), each.type);
     return from == nullptr || (!fits_variable(each.type) && !goes_in_parts) ||
            std::ranges::includes(r.loops_round(here->label), r.loops_round(from->label));
   });

@@ -352,7 +352,9 @@ std::optional<size_t> hideable(Rewriter& r, size_t position, size_t number) {
         indexed && indexed->element &&
         (indexed->element->is_block || indexed->element->is_buffer_block ||
          indexed->element->is_handle());
-    if (is_data(type) && !picks_member && !picks_descriptor) places.push_back(operand.position);
+    // To put a block together again would bring in an oddity of its own.
+    if (is_data(type) && !type->is_block && !picks_member && !picks_descriptor)
+      places.push_back(operand.position);
     if (is_chain)
       indexed =
           !indexed ? type->element
