@@ -102,8 +102,11 @@ void write_geometry_stage(StageWriter& w) {
       declare_varyings(w.assembler, w.plan, w.plan.link_from(w.kind), StorageClass::Output);
   const VertexBuiltins builtins = w.declare_builtins(StorageClass::Output);
   Pointer primitive_id;
-  if (w.plan.has_primitive_id)
+  if (w.plan.has_primitive_id) {
     primitive_id = w.declare_builtin(StorageClass::Output, BuiltIn::PrimitiveId, w.assembler.i32());
+    // Every path has to write it, also one that emits nothing.
+    w.code.store(primitive_id, w.assembler.constant(primitive_id.pointee(), 0));
+  }
 
   // Some invocations stop short, and some start a second strip; either may leave a primitive
   // incomplete.

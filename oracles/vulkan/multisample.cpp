@@ -176,8 +176,11 @@ OpDecorate %texels NonWritable
 {opening}
 %where = OpLoad %float4 %coordinate
 %place = OpConvertFToU %uint4 %where
-%x = OpCompositeExtract %uint %place 0
-%y = OpCompositeExtract %uint %place 1
+; Helper invocations may lie outside the image.
+%column = OpCompositeExtract %uint %place 0
+%line = OpCompositeExtract %uint %place 1
+%x = OpUMod %uint %column %width
+%y = OpUMod %uint %line %height
 %layer = OpCompositeExtract %uint %sizes 3
 %sample = OpLoad %uint %sample_id
 %first_row = OpIMul %uint %layer %height

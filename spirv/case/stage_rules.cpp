@@ -87,6 +87,14 @@ void check_fragment(const Case& test, const Stage& fragment, const Graphics& gra
     check_port(input.builtin || input.is_flat || input.vertices != 0 ||
                    (input.type->is_float() && input.type->width != 64),
                fragment, input, "must be Flat");
+  const auto manner = [](const Port& of) {
+    return std::tuple(of.vertices != 0, of.is_flat, of.is_linear, of.is_centroid, of.is_per_sample);
+  };
+  for (const Port& input : fragment.interface.inputs)
+    for (const Port& other : fragment.interface.inputs)
+      check_port(input.builtin || other.builtin || input.location != other.location ||
+                     manner(input) == manner(other),
+                 fragment, input, "is interpolated otherwise than the rest of its location");
   check_array_lengths(fragment, fragment.interface.inputs, 1, 3);
   for (const Port& output : fragment.interface.outputs) {
     if (output.builtin || output.location >= graphics.colors.size()) continue;
@@ -164,8 +172,12 @@ void check_stage_rules(const Case& test, const Pipeline& pipeline) {
       vertices = modes.corners;
     }
   }
-  check_case(vertices != 1 || writes(stages[stages.size() - 2], BuiltIn::PointSize),
+  const Stage& last = stages[stages.size() - 2];
+  check_case(vertices != 1 || writes(last, BuiltIn::PointSize),
              "points are drawn, and their last stage does not write PointSize");
+  check_case(last.interface.kind != StageKind::Geometry || writes(last, BuiltIn::PrimitiveId) ||
+                 !find_port(stages.back().interface.inputs, BuiltIn::PrimitiveId),
+             "the fragment stage reads a PrimitiveId that the geometry stage does not write");
 }
 
 }  // namespace spvhunt

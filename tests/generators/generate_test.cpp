@@ -102,7 +102,7 @@ TEST(Generate, TheBytesAreTheSameWithAnyCompilerAndHeaders) {
   uint64_t all = 0;
   for (uint64_t seed = 0; seed < 300; ++seed)
     all ^= digest(generate(seed, seed % 2 != 0 ? 2000 : 100, profile));
-  EXPECT_EQ(all, 0xf9c9'6604'dace'a10d);
+  EXPECT_EQ(all, 0x6bd6'b79d'08cc'6038);
 }
 
 TEST(Generate, SizeIsRoughlyKept) {

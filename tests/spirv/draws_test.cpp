@@ -143,8 +143,7 @@ TEST(Draw, InterpolationWithAndWithoutPerspective) {
   expect_near(
       range_at(floats("color = interpolateAtOffset(ramp, vec2(-0.5, 0));", "noperspective"), 4, 2),
       4, 0.3);
-  EXPECT_EQ(floats("color = interpolateAtOffset(ramp, vec2(0.5));").buffers[0].states[0],
-            ByteState::Open);
+  EXPECT_EQ(floats("color = interpolateAtOffset(ramp, vec2(0.5));").status, Status::Unsupported);
 }
 
 TEST(Draw, DerivativesHoldWhereverTheQuadsLie) {
@@ -305,6 +304,11 @@ TEST(StageRules, RefuseWhatTheValidatorCannotSee) {
        .geometry = "layout(lines) in; layout(line_strip, max_vertices = 2) out; void main() {}",
        .fragment = words("color = 1;")},
       "another primitive");
+  expect_refused({.vertex = corner_triangle,
+                  .geometry = "layout(triangles) in; layout(triangle_strip, max_vertices = 3) out;"
+                              "void main() {}",
+                  .fragment = words("color = uint(gl_PrimitiveID);")},
+                 "PrimitiveId");
 }
 
 }  // namespace

@@ -311,7 +311,8 @@ class FragmentRun : public StageRun {
     }
     double radius = 0;
     for (const Interval& offset : {part(0), part(1)}) {
-      if (offset.low < -0.5 || offset.high > 0.5 - offset_step) return {};
+      if (offset.low < -0.5 || offset.high > 0.5 - offset_step)
+        unsupported("an interpolation offset may be beyond what every device takes");
       const bool is_on_grid = offset.is_point() && std::fmod(offset.low, offset_step) == 0;
       radius = std::max(radius, radius_of(offset) + (is_on_grid ? 0 : offset_step));
     }
