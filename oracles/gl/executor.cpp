@@ -2,6 +2,7 @@
 
 #include <dlfcn.h>
 #include <fmt/core.h>
+#include <unistd.h>
 
 #include "oracles/gl/lowering.h"
 #include "oracles/gl/replay/gl_player.h"
@@ -121,6 +122,8 @@ GlDevices list_gl_devices(const ListGlDevices& job) {
 }
 
 Reply run_on_gl(const ExecuteGlsl& job) try {
+  // Something else has reset the GPU meanwhile. Before any stage, the parent just starts anew.
+  if (static bool has_run = false; std::exchange(has_run, true) && gl_replay::was_reset()) _exit(1);
   enter_stage("start the device");
   const auto& [library, device, dialect] = job.driver;
   static const bool is_open =

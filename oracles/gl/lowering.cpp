@@ -167,6 +167,8 @@ class Planner {
   gl_replay::Plan plan(const std::vector<std::string>& sources) && {
     for (uint32_t i = 0; i < sources.size(); ++i) {
       need_extensions_of(sources[i]);
+      asks_for_length_ |= sources[i].find(".length()") != std::string::npos;
+
       plan_.emplace_back(gl_replay::MakeProgram{i, sources[i]});
     }
     for (uint32_t i = 0; i < test_.buffers.size(); ++i) {
@@ -328,8 +330,8 @@ class Planner {
   void bind(const Binding& binding) {
     const bool is_storage = binding.kind == DescriptorKind::Storage;
     uint32_t size = binding.size_in(test_.buffers[binding.buffer]);
-    // OpenGL counts the padding at a uniform block's end as a part of it.
-    if (!is_storage) size = round_up(size, 16);
+    // OpenGL may count the padding at a block's end as a part of it.
+    if (!is_storage || !asks_for_length_) size = round_up(size, 16);
     need(is_storage ? GL(MAX_SHADER_STORAGE_BLOCK_SIZE) : GL(MAX_UNIFORM_BLOCK_SIZE), size);
     plan_.emplace_back(
         gl_replay::BindBuffer{is_storage ? GL(SHADER_STORAGE_BUFFER) : GL(UNIFORM_BUFFER),
@@ -338,6 +340,7 @@ class Planner {
 
   const Case& test_;
   bool is_es_;
+  bool asks_for_length_ = false;
   // As they are at this step.
   std::vector<ImageView> views_;
   std::vector<Sampler> samplers_;

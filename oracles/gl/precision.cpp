@@ -38,6 +38,18 @@ struct Precisions {
   std::vector<Id> unmarked;  // operations of low precision that have no decoration yet
 };
 
+// What is computed from literals and Booleans alone takes the precision of its consumer.
+void pass_down(const Outline& outline, const Instruction& consumer, const std::set<Id>& without,
+               std::vector<Id>& unmarked) {
+  for_each_id(consumer, [&](Id id) {
+    if (!without.contains(id) || outline.position_of(id) < outline.code_start()) return;
+    const Instruction& source = *outline.definition(id);
+    if (source.type == 0 || is_boolean(outline, source.type) || contains(unmarked, id)) return;
+    unmarked.push_back(id);
+    pass_down(outline, source, without, unmarked);
+  });
+}
+
 Precisions precisions_in(const Outline& outline) {
   Precisions found;
   // Literals, Booleans, what is computed from those alone, and each id that is no value.
@@ -59,6 +71,7 @@ Precisions precisions_in(const Outline& outline) {
     const bool narrows = contains(narrowing_functions, outline.opcode_of(each));
     const bool needs_mark = is_suspect && takes_low && !takes_high && !is_marked;
     if (needs_mark) found.unmarked.push_back(each.result);
+    if (is_marked || needs_mark) pass_down(outline, each, without, found.unmarked);
 
     const bool is_low = is_marked || narrows || needs_mark;
     if (is_boolean(outline, each.type) || !(is_low || takes_low || takes_high))

@@ -246,6 +246,7 @@ TEST_F(Gl, AnOperationHasThePrecisionOfItsOperandsThatAreNoLiterals) {
        {"results[0] = uint(COUNT < 32768);",
         "results[0] = uint(COUNT < int(results[1] == 0) + 0x7ffffffe);",
         "results[0] = 1u << (COUNT + 20);", "results[0] = (1u << COUNT) * 60000u;",
+        "results[0] = uint(uint(COUNT) < (results[1] > 5u ? 131072u : 262144u) / 10000u);",
         "results[0] = uvec3(uvec2(uint(COUNT)), 70000u).z;",
         "results[0] = (uvec2(uint(COUNT)) * uvec2(70000u)).y;",
         "results[0] = floatBitsToUint((vec2(float(COUNT)) * 65536.0).y);",

@@ -81,11 +81,18 @@ inline uint32_t gl_limit(GLenum name) {
   return static_cast<uint32_t>(std::min<GLint64>(value, UINT32_MAX));
 }
 
+// Some drivers give an error only at the next submission. The first call must be in a live context.
+inline bool was_reset() {
+  static const bool tells = epoxy_is_desktop_gl() || epoxy_gl_version() >= 32 ||
+                            epoxy_has_gl_extension("GL_KHR_robustness");
+  return tells && glGetGraphicsResetStatus() != GL_NO_ERROR;
+}
+
 // The calls round a shader are not under test.
 inline void check_calls(const char* what) {
   const GLenum error = glGetError();
+  if (error == GL_CONTEXT_LOST || was_reset()) throw Lost();
   if (error == GL_NO_ERROR) return;
-  if (error == GL_CONTEXT_LOST) throw Lost();
   // A driver may hold several.
   for (int left = 8; left != 0 && glGetError() != GL_NO_ERROR;) --left;
   throw CannotRun{"OpenGL error " + std::to_string(error) + " while " + what};

@@ -124,6 +124,8 @@ class Player {
     glTextureView(name, step.target, textures_.at(step.texture), step.format, step.first_level,
                   step.levels, step.first_layer, step.layers);
     glBindTexture(step.target, name);
+    // A view inherits its texture's count of levels.
+    glTexParameteri(step.target, GL_TEXTURE_MAX_LEVEL, static_cast<GLint>(step.levels) - 1);
     for (const auto& [parameter, value] : step.parameters)
       glTexParameteri(step.target, parameter, static_cast<GLint>(value.value));
     // As in Vulkan and in ES.
