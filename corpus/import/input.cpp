@@ -111,6 +111,11 @@ Input read_shader(const Path& path, const InputOptions& options, Toolbox& toolbo
 
 }  // namespace
 
+bool is_module_file(const Path& path) {
+  return !fs::is_directory(path) && path.filename() != "case.json" &&
+         extension_of(path) != ".amber" && language_of(path) != Language::Glsl;
+}
+
 Module load_module(const Path& path, Toolbox& toolbox) { return compile(source_of(path), toolbox); }
 
 Input read_input(const Path& path, const InputOptions& options, Toolbox& toolbox) {

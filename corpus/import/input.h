@@ -32,7 +32,9 @@ struct Input {
 Input read_input(const Path& path, const InputOptions& options, Toolbox& toolbox);
 Case load_input(const Path& path, const InputOptions& options, Toolbox& toolbox);
 
-// A .spv or .spvasm file, valid or not.
+// Whether it can only be SPIR-V, in binary or as assembly.
+bool is_module_file(const Path& path);
+// Such a file, valid or not.
 Module load_module(const Path& path, Toolbox& toolbox);
 
 // True for a folder that is not itself a case.

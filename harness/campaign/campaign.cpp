@@ -207,6 +207,7 @@ class Campaign {
       if ((has_changed && copy.is_open()) ||
           !std::filesystem::exists(Bundle(store_.folder_of(copy)).archive))
         filing_.refresh_bundle(runner, known->id);
+      if (result.other_failure) filing_.receive(runner, *result.other_failure, {}, false);
     });
   }
 

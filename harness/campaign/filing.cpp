@@ -137,7 +137,7 @@ void Filing::enqueue(Runner& runner, Backlog backlog) {
   std::optional<Failure> confirmed = confirm(runner, backlog.failure, 1);
   if (file_lost_gpus(runner)) return settle(backlog);
   if (confirmed) {
-    backlog.repeat_time = (Clock::now() - start) / confirmed->rate.runs;
+    backlog.repeat_time = (Clock::now() - start) / std::max(confirmed->rate.runs, 1U);
     // Without what its worker had done before, it would pass in the next run.
     if (confirmed->test.prelude.size() > backlog.failure.test.prelude.size()) {
       const PendingFailure whole =
@@ -269,8 +269,14 @@ bool Filing::gets_past_steering(Runner& runner, Failure& failure) const {
 
 void Filing::count_hit(const Finding& finding, const Origin& origin) {
   if (finding.state == FindingState::Fixed) {
-    tally_.edit([&](RunRecord& run) { run.rechecked[finding.id] = RecheckStatus::Back; });
-    listener_.on_note(fmt::format("{} is back: {}", finding.id, finding.title));
+    const KnownFinding reopened = knowledge_.update(finding.id, [&](Finding& stored) {
+      stored.reopen();
+      apply_ignore_patterns(stored, options_.ignore_patterns);
+    });
+    if (reopened->is_open()) {
+      tally_.edit([&](RunRecord& run) { run.rechecked[finding.id] = RecheckStatus::Back; });
+      listener_.on_note(fmt::format("{} is back: {}", finding.id, finding.title));
+    }
   }
   knowledge_.count_hit(finding.id);
   tally_.add_hit(finding.id, origin.route);

@@ -164,6 +164,10 @@ class Merger {
       for (size_t i = 0; i < ours_.size(); ++i) {
         Finding& finding = ours_[i];
         reopen_if_seen_since(finding);
+        if (!is_new(i) && finding.is_open() &&
+            Json::parse(stored_[i]).get<Finding>().state == FindingState::Fixed)
+          for (auto& [number, run] : runs_)
+            if (run.hits.contains(finding.id)) run.rechecked[finding.id] = RecheckStatus::Back;
         if (is_new(i))
           into_.add(finding);
         else if (json_text(finding) != stored_[i])

@@ -4,6 +4,7 @@
 #include <fnmatch.h>
 
 #include "corpus/cases/case_folder.h"
+#include "harness/triage/twins.h"
 #include "spirv/support/errors.h"
 
 namespace spvhunt {
@@ -36,6 +37,11 @@ std::vector<const Target*> versions_of(const std::set<std::string>& names, Catal
   return targets;
 }
 
+// Some drivers compile only at the first dispatch.
+bool needs_a_run(const Finding& finding) {
+  return finding.verdict == Verdict::WrongResult || finding.activity == "dispatch";
+}
+
 Recheck replay(Runner& runner, Builds& builds, const Finding& finding, const Case& test,
                const TargetsInUse& in_use) {
   Catalog& catalog = runner.catalog();
@@ -54,10 +60,20 @@ Recheck replay(Runner& runner, Builds& builds, const Finding& finding, const Cas
     for (uint32_t left = finding.repeats_failed == finding.repeats_run ? 1 : tries_if_unsteady;
          left != 0 && seen.verdict == Verdict::Pass; --left)
       seen = runner.run(route, test, outcome, Patience::Long);
+    if (target.is_compile_only && !seen.failed() && needs_a_run(finding))
+      seen = {.verdict = Verdict::Unsupported, .message = target.full_name() + " only compiles"};
     if (seen.verdict == Verdict::Unsupported) return seen;
-    result.builds.push_back({target.full_name(), builds.of(target), seen.failed()});
+    const bool is_other_bug = seen.failed() && route.stages == own.stages &&
+                              !may_be_one(seen.verdict, finding.verdict) &&
+                              seen.verdict != Verdict::Hang && finding.verdict != Verdict::Hang;
+    if (is_other_bug) {
+      result.detail += ", where it now gives " + to_string(seen.verdict);
+      result.other_failure = {route, test, seen};
+    }
+    const bool fails = seen.failed() && !is_other_bug;
+    result.builds.push_back({target.full_name(), builds.of(target), fails});
     result.sightings.push_back({target.full_name(), to_string(seen.verdict)});
-    if (decides && seen.failed() && result.status == RecheckStatus::Fixed) {
+    if (decides && fails && result.status == RecheckStatus::Fixed) {
       result.status =
           finding.state == FindingState::Fixed ? RecheckStatus::Back : RecheckStatus::StillFailing;
       result.detail = route.full_name();

@@ -3,7 +3,7 @@
 
 #include "corpus/store/store.h"
 #include "harness/campaign/builds.h"
-#include "oracles/routes/runner.h"
+#include "harness/triage/failure.h"
 
 namespace spvhunt {
 
@@ -12,6 +12,8 @@ struct Recheck {
   std::string detail;  // the route that decided, or why it was not checked
   std::vector<TriedBuild> builds;
   std::vector<Sighting> sightings;
+  // The case now fails with another kind of verdict.
+  std::optional<Failure> other_failure;
 
   // Says whether that changed it.
   bool apply_to(Finding& finding) const;

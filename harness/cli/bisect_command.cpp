@@ -73,7 +73,12 @@ class Bisection {
     const Target& target = catalog.find(is_manifest(build) ? "build" : build);
     if (spelling.empty()) return route_for(target, catalog);
     std::vector<const Target*> stages = parse_route(spelling, catalog).stages;
-    const auto place = std::ranges::find(stages, target.role, &Target::role);
+    // Of several stages of its kind, the one that is among the builds.
+    auto place = std::ranges::find_if(stages, [&](const Target* each) {
+      return each->role == target.role && contains(arguments_.paths, each->name);
+    });
+    if (place == stages.end()) place = std::ranges::find(stages, target.role, &Target::role);
+
     if (place == stages.end())
       throw BadInput(fmt::format("the route {} has no stage of its kind", spelling));
     *place = &target;

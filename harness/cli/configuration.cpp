@@ -89,7 +89,11 @@ struct Key {
 // Those that are parsed later are parsed here too, so that an error can name its line.
 constexpr Key keys[] = {
     {Place::Top, "out", "--out", [](const Setting& s, Arguments& a) { a.out = s.path(); }},
-    {Place::Top, "routes", "--route", [](const Setting& s, Arguments& a) { a.routes = s.list(); }},
+    {Place::Top, "routes", "--route",
+     [](const Setting& s, Arguments& a) {
+       a.routes = s.list();
+       if (a.routes.empty()) throw BadInput("it is empty; leave it out to test the default routes");
+     }},
     {Place::Top, "features", "--features",
      [](const Setting& s, Arguments& a) {
        a.features = fmt::format("{}", fmt::join(s.list(), ","));

@@ -159,6 +159,7 @@ ExitStatus fuzz_command(const Arguments& arguments) {
   CampaignOptions options = campaign_options(arguments);
   const FailOn fail_on = parse_fail_on(arguments.fail_on);
   Catalog catalog(target_options(arguments));
+  stop_on_broken_pipe();
   Progress progress;
   const std::vector<Route> routes = campaign_routes(arguments, catalog, progress);
   std::vector<const Target*> executors;

@@ -1,6 +1,5 @@
 #include "harness/cli/progress.h"
 
-#include <fmt/core.h>
 #include <sys/ioctl.h>
 #include <unistd.h>
 
@@ -11,6 +10,9 @@ namespace {
 
 constexpr std::chrono::seconds log_interval{10};
 
+// The work goes on when nobody is listening any more.
+void write(const std::string& text) { std::fputs(text.c_str(), stderr); }
+
 }  // namespace
 
 Progress::Progress() : is_terminal_(isatty(STDERR_FILENO) != 0) {}
@@ -20,7 +22,7 @@ void Progress::status(const std::string& line) {
     winsize window{};
     ioctl(STDERR_FILENO, TIOCGWINSZ, &window);
     // A line that wraps cannot be overwritten.
-    fmt::print(stderr, "\r{}\033[K", line.substr(0, (window.ws_col > 0 ? window.ws_col : 80) - 1U));
+    write("\r" + line.substr(0, (window.ws_col > 0 ? window.ws_col : 80) - 1U) + "\033[K");
     has_status_ = true;
   } else if (Clock::now() - last_logged_ >= log_interval) {
     last_logged_ = Clock::now();
@@ -30,11 +32,11 @@ void Progress::status(const std::string& line) {
 
 void Progress::say(const std::string& line) {
   clear();
-  fmt::print(stderr, "{}\n", printable(line));
+  write(printable(line) + "\n");
 }
 
 void Progress::clear() {
-  if (std::exchange(has_status_, false)) std::fputs("\r\033[K", stderr);
+  if (std::exchange(has_status_, false)) write("\r\033[K");
 }
 
 }  // namespace spvhunt

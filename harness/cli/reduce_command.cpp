@@ -30,10 +30,12 @@ class ReduceCommand {
     };
     std::error_code missing;
     const Path input = std::filesystem::weakly_canonical(arguments.path, missing);
-    const Path output = std::filesystem::weakly_canonical(folder_, missing);
-    if (std::ranges::mismatch(output, input).in1 == output.end())
-      throw BadInput(fmt::format("the result would overwrite the input in {}; choose another --out",
-                                 folder_.string()));
+    for (const Path& written : {folder_, Bundle(arguments.out).folder}) {
+      const Path output = std::filesystem::weakly_canonical(written, missing);
+      if (std::ranges::mismatch(output, input).in1 == output.end())
+        throw BadInput(fmt::format(
+            "the result would overwrite the input in {}; choose another --out", written.string()));
+    }
     if (std::filesystem::exists(folder_) && !std::filesystem::exists(folder_ / "case.json"))
       throw BadInput(
           fmt::format("{} is in the way and is no case; choose another --out", folder_.string()));
@@ -59,7 +61,14 @@ class ReduceCommand {
     const Case original = failure.test;
     failure = *confirmed;
     begin(failure.test);
-    Reduction result = reduce_failure(runners_, failure, {}, options_);
+    const std::atomic<bool>& is_lost = *failure.route.last().retired;
+    Reduction result =
+        is_lost ? Reduction{failure.test} : reduce_failure(runners_, failure, {}, options_);
+    if (is_lost) {
+      result.complete = false;
+      progress_.say(
+          "The GPU has hung or been lost, and gets no more work without --repeat-gpu-hangs.");
+    }
     std::optional<Finding> finding;
     try {
       if (result.complete) finding = describe(runner, failure, true, {});
@@ -86,7 +95,13 @@ class ReduceCommand {
       return std::holds_alternative<Finished>(reply) ? std::optional(std::vector<Difference>())
                                                      : std::nullopt;
     };
+    if (const Bundle other(arguments_.out); !other.manifest().empty())
+      throw BadInput(
+          fmt::format("{} is about another case; choose another --out", other.folder.string()));
     const auto [start, is_legal] = load_for_script();
+    if (start.shaders.size() > 1)
+      throw BadInput("--test takes one module, and this case has several; give its .spv file");
+
     if (!interest(*runners_[0], start, {}))
       throw BadInput("the test does not exit with 0 on the input, so there is nothing to reduce");
     begin(start);
@@ -100,7 +115,7 @@ class ReduceCommand {
   std::pair<Case, bool> load_for_script() {
     Toolbox& toolbox = runners_[0]->toolbox();
     const Path path = arguments_.path;
-    if (path.extension() == ".spv" || path.extension() == ".spvasm") {
+    if (is_module_file(path) && arguments_.input.buffers.empty()) {
       Case bare{.shaders = {{"compute", load_module(path, toolbox)}},
                 .pipelines = {{}},
                 .steps = {Dispatch()}};

@@ -349,7 +349,11 @@ int run(int argc, char** argv) try {
   // and stalls the other threads.
   mallopt(M_MMAP_THRESHOLD, 8 << 20);
   mallopt(M_TRIM_THRESHOLD, 32 << 20);
-  return dispatch(argc, argv);
+  const int status = dispatch(argc, argv);
+  if (std::fflush(stdout) != 0 || std::ferror(stdout) != 0)
+    throw BadInput("cannot write the output");
+  return status;
+
 } catch (const BadInput& error) {
   return complain(WrongUsage, "", error);
 } catch (const std::filesystem::filesystem_error& error) {
@@ -357,6 +361,7 @@ int run(int argc, char** argv) try {
 } catch (const Interrupted& error) {
   return complain(130, "", error);
 } catch (const std::exception& error) {
+  if (std::ferror(stdout) != 0) return complain(WrongUsage, "", error);
   return complain(OwnFault, "fault in spvhunt: ", error);
 }
 

@@ -46,8 +46,9 @@ std::string normalised(std::string line) {
 
 // Frames of the C and C++ libraries, which unrelated crashes share.
 bool is_runtime(const StackFrame& frame) {
-  constexpr std::string_view libraries[] = {"libc.so",  "libstdc++",  "libgcc",   "libasan",
-                                            "libubsan", "libpthread", "ld-linux", "libclang_rt"};
+  constexpr std::string_view libraries[] = {"libc.so",    "libc_malloc", "libstdc++",
+                                            "libgcc",     "libasan",     "libubsan",
+                                            "libpthread", "ld-linux",    "libclang_rt"};
   return frame.function.find("std::") != std::string::npos || frame.function.starts_with("__") ||
          std::ranges::any_of(
              libraries, [&](std::string_view name) { return frame.library.starts_with(name); });

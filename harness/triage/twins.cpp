@@ -17,14 +17,6 @@ bool is_same_kind(Verdict a, Verdict b) {
   return a == b || (is_miscompilation(a) && is_miscompilation(b));
 }
 
-// Damaged memory ends in a crash or in a wrong result.
-bool may_be_one(Verdict a, Verdict b) {
-  const auto is_damage = [](Verdict each) {
-    return each == Verdict::Crash || each == Verdict::WrongResult;
-  };
-  return is_same_kind(a, b) || (is_damage(a) && is_damage(b));
-}
-
 // A target may hold another's code, and one release of a driver serves OpenGL and Vulkan.
 bool share_code(const Finding& a, const Finding& b) {
   if (component_of(a.blame) == component_of(b.blame) || share_one(a.affected, b.affected))
@@ -223,6 +215,13 @@ bool is_within_reach(Runner& runner, const Failure& reduced, const Side& ours, c
 }
 
 }  // namespace
+
+bool may_be_one(Verdict a, Verdict b) {
+  const auto is_damage = [](Verdict each) {
+    return each == Verdict::Crash || each == Verdict::WrongResult;
+  };
+  return is_same_kind(a, b) || (is_damage(a) && is_damage(b));
+}
 
 std::string component_of(const std::string& blame) {
   return blame == "glslang" ? "cross" : blame == "gles" ? "gl" : build_of(blame);

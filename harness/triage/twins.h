@@ -9,6 +9,8 @@ namespace spvhunt {
 // and OpenGL ES share a compiler.
 std::string component_of(const std::string& blame);
 
+// One bug may give both: damaged memory ends in a crash or in a wrong result.
+bool may_be_one(Verdict a, Verdict b);
 // False when they cannot be. Nothing is run.
 bool may_be_twins(const Finding& a, const Finding& b);
 // `finding` describes `reduced`. Throws Interrupted.

@@ -52,6 +52,11 @@ void check_rule(std::string_view spelling, Catalog& catalog) {
   throw BadInput(fmt::format("\"{}\" names no rule; there are:{}", spelling, names));
 }
 
+// After a slip in a name, the driver that was meant would run the cases.
+void check_compile_only(Catalog& catalog) {
+  for (const std::string& spelling : catalog.options().compile_only) catalog.find(spelling);
+}
+
 void check_invalid_modules(const Route& route) {
   if (!route.has(Role::Mutator)) return;
   if (route.stages.size() != 2 || !takes_invalid_modules(route.last()))
@@ -98,6 +103,8 @@ bool Route::has(Role role) const { return std::ranges::count(stages, role, &Targ
 std::string Route::full_name() const { return joined(stages, &Target::full_name); }
 
 Route parse_route(std::string_view spelling, Catalog& catalog) {
+  check_compile_only(catalog);
+
   Route route;
   route.name = spelling;
   for (size_t first = 0; first <= spelling.size();) {
@@ -120,6 +127,7 @@ Route parse_route(std::string_view spelling, Catalog& catalog) {
 }
 
 std::vector<Route> choose_routes(const std::vector<std::string>& spellings, Catalog& catalog) {
+  check_compile_only(catalog);
   if (spellings.empty()) return default_routes(catalog);
   std::vector<Route> routes;
   for (const std::string& spelling : spellings)

@@ -303,7 +303,7 @@ Runner::Confirmation Runner::confirm(const Route& route, const Case& test, const
     return result;
   }
   // A GPU that has hung is not asked to do so again.
-  if (*failure.blame->retired) return {std::move(failure), {1, 1}};
+  if (*failure.blame->retired) return {std::move(failure), {0, 0}};
   const auto repeat = [&](const Route& along, const Case& what) {
     // What the tools hand a driver is judged by itself, so only the blamed side has to be fresh.
     translated_ = {};
@@ -340,8 +340,11 @@ Runner::Confirmation Runner::confirm(const Route& route, const Case& test, const
   history.pop_back();
   last.prelude = std::move(history);
   Route alone = route_for(*failure.blame, catalog());
+  // Twice, since each test of its reduction replays all those cases, and proves nothing if it
+  // passes by chance.
+  if (!is_same_failure(repeat(alone, last), failure)) return result;
   if (Judgement again = repeat(alone, last); is_same_failure(again, failure))
-    return {std::move(again), {1, 1}, std::pair{std::move(last), std::move(alone)}};
+    return {std::move(again), {2, 2}, std::pair{std::move(last), std::move(alone)}};
   return result;
 }
 

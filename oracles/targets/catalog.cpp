@@ -142,8 +142,10 @@ void Catalog::configure(Target& target) const {
   const auto preload = target.environment.find("LD_PRELOAD");
   const std::string shims =
       preload != target.environment.end() ? preload->second : variable("LD_PRELOAD");
-  target.is_compile_only |= options_.compile_only.contains(target.name) ||
-                            (target.device.is_hardware && shims.find("drm_shim") != shims.npos);
+  target.is_compile_only |=
+      std::ranges::any_of(options_.compile_only,
+                          [&](const std::string& each) { return is_spelled(target, each); }) ||
+      (target.device.is_hardware && shims.find("drm_shim") != shims.npos);
   if (target.is_compile_only) target.device.is_hardware = false;
 }
 
@@ -152,6 +154,7 @@ void Catalog::discover(Role role) {
                                 : role == Role::OpenGl ? discover_gl_drivers(options_)
                                                        : discover_tools(role, options_);
   for (Target& target : targets) configure(target);
+
   // Stable, so that of two builds of one version the user's stays.
   std::ranges::stable_sort(targets, [](const Target& a, const Target& b) {
     return std::tie(a.name, b.rank) < std::tie(b.name, a.rank);

@@ -65,6 +65,8 @@ std::vector<Target> probe(const std::string& name, const Path& manifest, const E
            .environment = environment,
            .device = device,
            .embeds = device.driver == "swiftshader" ? "opt" : ""});
+      // The bare name is the user's, even where a newer driver has it too.
+      if (!name.empty()) targets.back().rank = {UINT64_MAX};
     }
   if (targets.empty() && !name.empty()) {
     const auto* refusal = std::get_if<Refused>(&reply);

@@ -18,6 +18,10 @@ void stop_on_signals() {
       std::signal(number, SIG_IGN);
 }
 
+void stop_on_broken_pipe() {
+  std::signal(SIGPIPE, [](int) { request_stop(); });
+}
+
 void request_stop() { stopping = true; }
 bool stop_requested() { return stopping; }
 bool take_stop_request() { return stopping.exchange(false); }

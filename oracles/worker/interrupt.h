@@ -14,6 +14,8 @@ struct Interrupted : std::exception {
 };
 
 void stop_on_signals();
+// Likewise when the output's reader has gone, which would otherwise end the program at once.
+void stop_on_broken_pipe();
 void request_stop();
 bool stop_requested();
 // For work that winds up after a stop. Says whether there was one.

@@ -126,7 +126,10 @@ void write_bundle(Runner& runner, const Finding& finding, const Case& test, cons
   manifest["case_stamp"] = case_stamp(finding, test);
   manifest["finding_stamp"] = finding_stamp(finding);
   Json earlier = bundle.manifest();
-  const bool keeps_earlier = manifest["replayed"] == false && earlier["replayed"] == true &&
+  // Without the targets, not even the device and the system could be told again.
+  const bool is_elsewhere = std::ranges::count(evidence.stages, nullptr, &Stage::installed) != 0;
+  const bool keeps_earlier = manifest["replayed"] == false &&
+                             (earlier["replayed"] == true || is_elsewhere) &&
                              earlier["case_stamp"] == manifest["case_stamp"];
   const auto archive = [&](const Path& folder) {
     write_archive(folder, "bug-" + finding.id,

@@ -48,10 +48,13 @@ Environment environment_of(const std::vector<Stage>& stages, const TargetOptions
   for (const Stage& stage : stages)
     if (stage.installed != nullptr)
       for (const auto& [name, value] : stage.installed->settings) all[name] = value;
-  for (const Stage& stage : stages)
-    if (const auto given = options.environments.find(stage.name);
-        given != options.environments.end())
-      for (const auto& [name, value] : given->second) all[name] = value;
+  for (const Stage& stage : stages) {
+    const Target named{.name = stage.name, .version = stage.version};
+    for (const auto& [name, value] :
+         variables_for(stage.installed != nullptr ? *stage.installed : named, options))
+      all[name] = value;
+  }
+
   for (auto& [name, value] : all) value = anonymous(value);
   return all;
 }

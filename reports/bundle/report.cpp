@@ -182,6 +182,7 @@ std::string report_text(const Evidence& evidence, const StockCommands& commands)
        {"is_opengl", evidence.gl.has_value()},
        {"is_mesa", device.find("Mesa") != std::string::npos},
        {"is_wrong_result", finding.verdict == Verdict::WrongResult},
+       {"is_hang", finding.verdict == Verdict::Hang},
        {"is_undefined", evidence.is_undefined()},
        {"why_not_replayed", unless_empty(evidence.why_not_replayed)},
        {"has_stages", !evidence.replay.artifacts.empty() && !has_mutant},

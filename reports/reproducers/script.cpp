@@ -21,6 +21,12 @@ struct Lane {
   Version version;
 };
 
+// The shell is to put back what anonymous() has taken out of a path.
+std::string quoted_but_for_home(std::string_view text) {
+  return absl::StrReplaceAll(shell_quoted(text),
+                             {{"$HOME", R"('"$HOME"')"}, {"$USER", R"x('"$(id -un)"')x"}});
+}
+
 std::string with_files(const std::string& command, const std::string& in, const std::string& out) {
   return absl::StrReplaceAll(command, {{"{in}", shell_quoted(in)}, {"{out}", shell_quoted(out)}});
 }
@@ -99,7 +105,7 @@ class CommandWriter {
                          const std::string& author, const char* extension) {
       const std::string out = fmt::format("{}-{}.{}.{}", stage_ + 1, author, lane.name, extension);
       const std::string line = with_files(command, lane.file, out);
-      add(symptom, stage.role == Role::UserTool ? "sh -c " + shell_quoted(line) : line);
+      add(symptom, stage.role == Role::UserTool ? "sh -c " + quoted_but_for_home(line) : line);
       if (author == finding_.blame && is_blamed && evidence_.is_undefined())
         commands_.undefined_outputs.push_back(out);
       lane.file = out;
@@ -211,7 +217,7 @@ std::string variable_settings(const Evidence& evidence) {
   std::vector<std::string> settings;
   settings.reserve(evidence.environment.size());
   for (const auto& [name, value] : evidence.environment)
-    settings.push_back(shell_quoted(fmt::format("{}={}", name, value)));
+    settings.push_back(quoted_but_for_home(fmt::format("{}={}", name, value)));
   return fmt::format("{}", fmt::join(settings, " "));
 }
 

@@ -67,6 +67,7 @@ TEST_F(Configuration, AMistakeNamesItsLineAndTheNearestKey) {
       {"[budget]\njobs = -1", "line 2: jobs: it must be a whole number from 1 to 1024"},
       {"[targets.a]\ncommand = 'cp'", "line 2: command: the command of tool \"a\" must hold {in}"},
       {"steer = 'no'", "line 1: steer: it must be true or false"},
+      {"routes = []", "line 1: routes: it is empty"},
       {"features = ['lopps']", "line 1: features: unknown feature \"lopps\""},
       {"\n\nout = night", "line 3: this is not TOML"},
   };

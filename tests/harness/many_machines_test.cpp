@@ -1,5 +1,7 @@
 // merge, --known and bisect.
 
+#include <thread>
+
 #include "corpus/cases/case_folder.h"
 #include "corpus/store/store.h"
 #include "oracles/tools/tools.h"
@@ -126,6 +128,15 @@ TEST_F(Merging, AWaitingFailureGoesToOneShardAndIsThenDone) {
   EXPECT_EQ(merge("crash:OpFAdd", {"1", "2"}).json()["pending"], 0);
 }
 
+TEST_F(Merging, AFixedFindingThatAShardHitsIsBack) {
+  fuzz(crash, {"--out", at("all")});
+  fuzz("", {"--out", at("all")});
+  // Hits are dated to the second.
+  std::this_thread::sleep_for(std::chrono::seconds(1));
+  fuzz(crash, {"--out", at("1")});
+  EXPECT_THAT(merge(crash, {"1"}).json()["summary"]["back"], SizeIs(1));
+}
+
 TEST_F(Merging, WhatIsDamagedIsNamedAndTheRestIsMerged) {
   const std::string good = fuzz(crash, {"--out", at("1")}).json()["findings"].at(0)["id"];
   const Json bad = fuzz("refuse:OpIMul", {"--out", at("2")}).json()["findings"].at(0);
@@ -194,6 +205,10 @@ TEST_F(Bisecting, TakesTargetsByName) {
       "OpUMod", {"bisect", at("case"), "sound", "faulty", "--tool", "sound=cp {in} {out}"});
   EXPECT_EQ(ran.json()["first_failing"], "faulty");
   EXPECT_EQ(with_tool("OpUMod", {"bisect", at("case"), "sonud", "faulty"}).status, 2);
+  const Ran chained =
+      with_tool("OpUMod", {"bisect", at("case"), "sound", "faulty", "--tool", "sound=cp {in} {out}",
+                           "--tool", "first=cp {in} {out}", "--route", "first+faulty+ref"});
+  EXPECT_EQ(chained.json()["last_passing"], "sound");
 }
 
 TEST_F(Bisecting, RunServesGitBisect) {
@@ -217,6 +232,8 @@ TEST_F(Bisecting, RunServesGitBisect) {
   build("tree", 'x');
   EXPECT_EQ(spvhunt_cli(run).status, 125);
   EXPECT_EQ(spvhunt_cli({"run", at("no-case"), "--git-bisect"}).status, 128);
+  EXPECT_EQ(spvhunt_cli({"run", at("case"), "--git-bisect", "--route", "opt"}).status, 128);
+  EXPECT_EQ(spvhunt_cli({"run", at("case"), "--git-bisect", "--tool", "mine=cp"}).status, 128);
 }
 
 }  // namespace

@@ -171,11 +171,12 @@ TEST_F(Nights, ATargetThatIsReplacedUnderItEndsTheRun) {
 
 TEST_F(Nights, AWaitingFailureKeepsWhatItsWorkerHadDoneBefore) {
   reduces_ = true;
-  // It crashes on a worker's second module. Once that has been repeated, it stops the campaign.
+  // It crashes on a worker's second module. Once that has been repeated twice, it stops the
+  // campaign.
   const std::string tool =
       "faulty=cd " + at("") +
-      "; [ -e crash-2 ] && kill -INT $(cut -d' ' -f4 /proc/$PPID/stat) && sleep 5; "
-      "[ -e $PPID ] && { [ -e crash-1 ] && touch crash-2; touch crash-1; kill -SEGV $$; }; "
+      "; [ \"$(cat crashes)\" = xxx ] && kill -INT $(cut -d' ' -f4 /proc/$PPID/stat) && sleep 5; "
+      "[ -e $PPID ] && { printf x >>crashes; kill -SEGV $$; }; "
       "touch $PPID; cp {in} {out}";
   ASSERT_EQ(spvhunt_cli(campaign({"--json", "--tool", tool})).json()["pending"], 1);
   EXPECT_EQ(load_case(Store(at("out"), Store::Mode::Existing).pending()[0].folder).prelude.size(),
@@ -285,85 +286,43 @@ TEST_F(Nights, EarlierYieldsCountUntilATargetIsReplaced) {
   EXPECT_GT(fuzz("OpFAdd", routes).json()["routes"][0]["share"], 0.99);
 }
 
-class FragileGpu : public Nights {
- protected:
-  void SetUp() override {
-    Catalog catalog;
-    const Json real = Json::parse(read_text(catalog.find("lavapipe").path));
-    Json manifest = real;
-    manifest["ICD"]["library_path"] = built_file("libfragile_gpu.so");
-    write_file(at("gpu.json"), manifest.dump());
-    variables_ =
-        std::string(no_drivers) + " FRAGILE_GPU_LOG=" + at("log") +
-        " FRAGILE_GPU_DRIVER=" + shell_quoted(real["ICD"]["library_path"].get<std::string>());
-  }
-
-  Ran on_gpu(int life, Strings words) const {
-    words.insert(words.end(), {"--json", "--icd", "gpu=" + at("gpu.json")});
-    return spvhunt_cli(words, variables_ + " FRAGILE_GPU_LIFE=" + std::to_string(life));
-  }
-  size_t submissions() const { return std::filesystem::file_size(at("log")); }
-
-  std::string variables_;
-};
-
-TEST_F(FragileGpu, OnceLostItGetsNothingMoreUnlessTheUserAsks) {
-  const Ran ran = on_gpu(2, campaign({"--route", "gpu", "--route", "ref"}));
-  EXPECT_EQ(ran.status, 1) << ran.err;
-  EXPECT_EQ(submissions(), 3);
-  const Json run = ran.json();
-  EXPECT_EQ(run["routes"][1]["pass"], 8);
-  EXPECT_THAT(run["summary"]["lost_gpus"], SizeIs(1));
-  EXPECT_EQ(run["pending"], 0);
-  const Json finding = run["findings"].at(0);
-  EXPECT_EQ(finding["is_reduced"], false);
-  EXPECT_THAT(read_text(finding["case"].get<std::string>() + "/case.json"), HasSubstr("--seed 3 "));
-  EXPECT_THAT(
-      read_text(at("out/findings/" + finding["id"].get<std::string>() + "/bundle/report.md")),
-      HasSubstr("| Frequency | Seen once, and not repeated."));
-
-  EXPECT_EQ(on_gpu(2, {"recheck", at("out")}).json()["findings"][0]["status"], "not-checked");
-  on_gpu(2, {"report", at("out")});
-  EXPECT_EQ(submissions(), 3);
-  EXPECT_EQ(on_gpu(99, campaign({"--route", "gpu", "--count", "2", "--seed", "1"})).status, 0);
-  EXPECT_EQ(submissions(), 5);
-
-  EXPECT_EQ(on_gpu(2, {"recheck", at("out"), "--repeat-gpu-hangs"}).json()["findings"][0]["status"],
-            "still-failing");
-  EXPECT_GT(submissions(), 5);
+TEST_F(Nights, AFindingThatNowFailsInAnotherWayMakesRoomForANewOne) {
+  const std::string id = fuzz(crash).json()["findings"].at(0)["id"];
+  const Ran ran = fuzz("refuse:OpIMul", {"--fail-on", "new"});
+  EXPECT_EQ(ran.status, 1);
+  EXPECT_THAT(ran.json()["summary"]["fixed"], ElementsAre(id));
+  EXPECT_THAT(ran.json()["summary"]["new"], SizeIs(1));
 }
 
-TEST_F(FragileGpu, OfSeveralJobsNoneSubmitsBehindTheCaseThatLosesIt) {
-  const Json run = on_gpu(3, campaign({"--route", "gpu", "--time", "1h", "--jobs", "4"})).json();
-  EXPECT_EQ(submissions(), 4);
-  EXPECT_EQ(run["routes"][0]["pass"], 3);
-  EXPECT_EQ(run["routes"][0]["crash"], 1);
+TEST_F(Nights, AnIgnoredFindingThatWasFixedIsNotBack) {
+  const std::string id = fuzz(crash).json()["findings"].at(0)["id"];
+  fuzz("");
+  const Ran ran = fuzz(crash, {"--ignore", id, "--no-recheck"});
+  EXPECT_EQ(ran.status, 0);
+  EXPECT_THAT(ran.json()["summary"]["back"], IsEmpty());
+  EXPECT_EQ(findings().at(0)["state"], "ignored");
 }
 
-TEST_F(FragileGpu, JobsCompileAtOnceButStartAndSubmitInTurn) {
-  const Json run = on_gpu(999, campaign({"--route", "gpu", "--count", "40", "--jobs", "6"})).json();
-  EXPECT_EQ(run["routes"][0]["pass"], 40);
-  EXPECT_TRUE(std::filesystem::exists(at("log.compiler")));
-  EXPECT_FALSE(std::filesystem::exists(at("log.device")));
+TEST_F(Nights, ADriverThatOnlyCompilesFixesNoWrongResult) {
+  const Strings on_old{"--route", "lavapipe@22", "--count", "1", "--json"};
+  Catalog catalog;
+  Toolbox toolbox(catalog);
+  Store(at("out"), Store::Mode::Campaign)
+      .add_pending(catalog.find("lavapipe@22").full_name(), known_bug("lvp_long_loop", toolbox));
+  ASSERT_THAT(spvhunt_cli(campaign(on_old)).json()["summary"]["new"], SizeIs(1));
+  Strings compiling = on_old;
+  compiling.insert(compiling.end(), {"--compile-only", "lavapipe@22"});
+  EXPECT_THAT(spvhunt_cli(campaign(compiling)).json()["summary"]["not_checked"], SizeIs(1));
 }
 
-TEST_F(FragileGpu, AFindingIsTriedOnItOnlyWhenARouteNamesIt) {
-  reduces_ = true;
-  const std::string tool = "faulty=" + faulty_command(crash);
-  const auto sighted = [&](const std::string& out, Strings more) {
-    more.insert(more.end(), {"--route", "faulty+ref", "--tool", tool, "--out", at(out)});
-    return on_gpu(9999, campaign(more)).json()["findings"].at(0)["sightings"].dump();
-  };
-  write_file(at("log"), "");
-  EXPECT_THAT(sighted("without", {}), testing::Not(HasSubstr("gpu")));
-  EXPECT_EQ(submissions(), 0);
-  EXPECT_THAT(sighted("with", {"--route", "gpu"}), HasSubstr("gpu"));
-}
-
-TEST_F(FragileGpu, ACampaignEndsWithItsLastRoute) {
-  const Json run = on_gpu(0, campaign({"--route", "gpu", "--time", "1h"})).json();
-  EXPECT_EQ(run["cases"], 1);
-  EXPECT_EQ(submissions(), 1);
+TEST_F(Nights, OutputThatNobodyTakesLosesNoSummary) {
+  const std::string command =
+      std::string(no_drivers) + " " + spvhunt_command(campaign({"--route", "ref", "--json"}));
+  EXPECT_EQ(shell(command + " 2>/dev/full").status, 0);
+  EXPECT_EQ(shell(command + " >/dev/full").status, 2);
+  const Strings endless = campaign({"--route", "ref", "--time", "1h", "--out", at("piped")});
+  shell(std::string(no_drivers) + " " + spvhunt_command(endless) + " 2>&1 | true");
+  EXPECT_TRUE(std::filesystem::exists(at("piped/summary.txt")));
 }
 
 }  // namespace

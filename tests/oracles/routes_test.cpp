@@ -268,5 +268,10 @@ TEST(GlslText, HidesOnlyNumbersInStatements) {
             "const int a = 1;\n    _12 = b[3] + (0, 1.5e-3) * u16vec2((0, 7us)).x;\n    case 2:\n");
 }
 
+TEST(Catalog, AUsersDriverTakesTheNameOfANewerOne) {
+  const Path old = Catalog().find("lavapipe@22").path;
+  EXPECT_EQ(Catalog({.icds = {{"lavapipe", old}}}).find("lavapipe").path, old);
+}
+
 }  // namespace
 }  // namespace spvhunt

@@ -1,0 +1,119 @@
+// What a GPU is and is not given, on a mock one.
+
+#include "corpus/cases/case_folder.h"
+#include "oracles/tools/tools.h"
+#include "tests/support/faulty_tool.h"
+#include "tests/support/nights.h"
+
+namespace spvhunt {
+namespace {
+
+using testing::HasSubstr;
+using testing::SizeIs;
+
+class FragileGpu : public Nights {
+ protected:
+  void SetUp() override {
+    Catalog catalog;
+    const Json real = Json::parse(read_text(catalog.find("lavapipe").path));
+    Json manifest = real;
+    manifest["ICD"]["library_path"] = built_file("libfragile_gpu.so");
+    write_file(at("gpu.json"), manifest.dump());
+    variables_ =
+        std::string(no_drivers) + " FRAGILE_GPU_LOG=" + at("log") +
+        " FRAGILE_GPU_DRIVER=" + shell_quoted(real["ICD"]["library_path"].get<std::string>());
+  }
+
+  Ran on_gpu(int life, Strings words) const {
+    words.insert(words.end(), {"--json", "--icd", "gpu=" + at("gpu.json")});
+    return spvhunt_cli(words, variables_ + " FRAGILE_GPU_LIFE=" + std::to_string(life));
+  }
+  size_t submissions() const { return std::filesystem::file_size(at("log")); }
+
+  std::string variables_;
+};
+
+TEST_F(FragileGpu, OnceLostItGetsNothingMoreUnlessTheUserAsks) {
+  const Ran ran = on_gpu(2, campaign({"--route", "gpu", "--route", "ref"}));
+  EXPECT_EQ(ran.status, 1) << ran.err;
+  EXPECT_EQ(submissions(), 3);
+  const Json run = ran.json();
+  EXPECT_EQ(run["routes"][1]["pass"], 8);
+  EXPECT_THAT(run["summary"]["lost_gpus"], SizeIs(1));
+  EXPECT_EQ(run["pending"], 0);
+  const Json finding = run["findings"].at(0);
+  EXPECT_EQ(finding["is_reduced"], false);
+  EXPECT_THAT(read_text(finding["case"].get<std::string>() + "/case.json"), HasSubstr("--seed 3 "));
+  EXPECT_THAT(
+      read_text(at("out/findings/" + finding["id"].get<std::string>() + "/bundle/report.md")),
+      HasSubstr("| Frequency | Seen once, and not repeated."));
+
+  EXPECT_EQ(on_gpu(2, {"recheck", at("out")}).json()["findings"][0]["status"], "not-checked");
+  on_gpu(2, {"report", at("out")});
+  EXPECT_EQ(submissions(), 3);
+  EXPECT_EQ(on_gpu(99, campaign({"--route", "gpu", "--count", "2", "--seed", "1"})).status, 0);
+  EXPECT_EQ(submissions(), 5);
+
+  EXPECT_EQ(on_gpu(2, {"recheck", at("out"), "--repeat-gpu-hangs"}).json()["findings"][0]["status"],
+            "still-failing");
+  EXPECT_GT(submissions(), 5);
+}
+
+TEST_F(FragileGpu, OfSeveralJobsNoneSubmitsBehindTheCaseThatLosesIt) {
+  const Json run = on_gpu(3, campaign({"--route", "gpu", "--time", "1h", "--jobs", "4"})).json();
+  EXPECT_EQ(submissions(), 4);
+  EXPECT_EQ(run["routes"][0]["pass"], 3);
+  EXPECT_EQ(run["routes"][0]["crash"], 1);
+}
+
+TEST_F(FragileGpu, JobsCompileAtOnceButStartAndSubmitInTurn) {
+  const Json run = on_gpu(999, campaign({"--route", "gpu", "--count", "40", "--jobs", "6"})).json();
+  EXPECT_EQ(run["routes"][0]["pass"], 40);
+  EXPECT_TRUE(std::filesystem::exists(at("log.compiler")));
+  EXPECT_FALSE(std::filesystem::exists(at("log.device")));
+}
+
+TEST_F(FragileGpu, AFindingIsTriedOnItOnlyWhenARouteNamesIt) {
+  reduces_ = true;
+  const std::string tool = "faulty=" + faulty_command("crash:OpIMul");
+  const auto sighted = [&](const std::string& out, Strings more) {
+    more.insert(more.end(), {"--route", "faulty+ref", "--tool", tool, "--out", at(out)});
+    return on_gpu(9999, campaign(more)).json()["findings"].at(0)["sightings"].dump();
+  };
+  write_file(at("log"), "");
+  EXPECT_THAT(sighted("without", {}), testing::Not(HasSubstr("gpu")));
+  EXPECT_EQ(submissions(), 0);
+  EXPECT_THAT(sighted("with", {"--route", "gpu"}), HasSubstr("gpu"));
+}
+
+TEST_F(FragileGpu, ACampaignEndsWithItsLastRoute) {
+  const Json run = on_gpu(0, campaign({"--route", "gpu", "--time", "1h"})).json();
+  EXPECT_EQ(run["cases"], 1);
+  EXPECT_EQ(submissions(), 1);
+}
+
+TEST_F(FragileGpu, AReductionSaysThatItHasLostIt) {
+  save_case(case_with("OpIMul"), at("case"));
+  const Ran ran = on_gpu(0, {"reduce", at("case"), "--route", "gpu", "--out", at("small")});
+  EXPECT_EQ(submissions(), 1);
+  EXPECT_EQ(ran.json()["complete"], false);
+  EXPECT_THAT(ran.err, HasSubstr("--repeat-gpu-hangs"));
+  EXPECT_THAT(read_text(at("small/bundle/report.md")), HasSubstr("Seen once, and not repeated"));
+}
+
+TEST_F(FragileGpu, ItsReportOutlastsAMachineWithoutIt) {
+  const std::string id = on_gpu(0, campaign({"--route", "gpu"})).json()["findings"].at(0)["id"];
+  spvhunt_cli({"report", at("out")}, no_drivers);
+  EXPECT_THAT(read_text(at("out/findings/" + id + "/bundle/report.md")), HasSubstr("| Device |"));
+}
+
+TEST_F(FragileGpu, ItOnlyCompilesByAnySpellingAndASlipIsRefused) {
+  write_file(at("log"), "");
+  const std::string version = Catalog().find("lavapipe").version;
+  EXPECT_EQ(on_gpu(9, campaign({"--route", "gpu", "--compile-only", "gpu@" + version})).status, 0);
+  EXPECT_EQ(on_gpu(9, campaign({"--route", "gpu", "--compile-only", "gup"})).status, 2);
+  EXPECT_EQ(submissions(), 0);
+}
+
+}  // namespace
+}  // namespace spvhunt
