@@ -4,7 +4,6 @@
 #include "oracles/routes/runner.h"
 #include "spirv/case/stage_rules.h"
 #include "spirv/module/outline.h"
-#include "spirv/support/errors.h"
 #include "tests/support/shaders.h"
 
 namespace spvhunt {
@@ -201,25 +200,6 @@ TEST(GraphicsCases, ExecuteEveryInstructionOfTheStages) {
     }
   }
   EXPECT_EQ(missing, std::set<std::string>{});
-}
-
-TEST(GraphicsCases, OneOfALocationsInputsCannotLoseItsInterpolation) {
-  int refused = 0;
-  for (uint64_t seed = 0; seed < 30; ++seed) {
-    Case test = generate(seed, 200, {Features::parse("+graphics,-pixels")});
-    Instructions& all = test.shaders.back().module.instructions;
-    const Outline outline(test.shaders.back().module);
-    const auto later = std::ranges::find_if(all, [&](const Instruction& each) {
-      return each.op == Op::OpDecorate &&
-             each.operands[1] == word(spv::Decoration::NoPerspective) &&
-             outline.decoration(each.operands[0], spv::Decoration::Component).value_or(0) != 0;
-    });
-    if (later == all.end()) continue;
-    all.erase(later);
-    EXPECT_THROW(check_stage_rules(test, test.pipelines[0]), BadInput) << seed;
-    ++refused;
-  }
-  EXPECT_GT(refused, 0);
 }
 
 }  // namespace

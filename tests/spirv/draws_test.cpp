@@ -311,5 +311,22 @@ TEST(StageRules, RefuseWhatTheValidatorCannotSee) {
                  "PrimitiveId");
 }
 
+TEST(StageRules, TheInputsOfOneLocationAreInterpolatedAlike) {
+  const auto pair = [](const std::string& direction) {
+    return "layout(location = 0, component = 0) noperspective " + direction + " float a;" +
+           "layout(location = 0, component = 1) noperspective " + direction + " float b;";
+  };
+  Case test =
+      make_case(Scene{.vertex = pair("out") + "void main() { a = b = 1; gl_Position = vec4(1); }",
+                      .fragment = words("color = uint(a + b);", pair("in"))});
+  check_stage_rules(test, test.pipelines[0]);
+  Instructions& all = test.shaders.back().module.instructions;
+  all.erase(std::ranges::find_if(all, [](const Instruction& each) {
+    return each.op == Op::OpDecorate && each.operands[1] == word(spv::Decoration::NoPerspective);
+  }));
+  EXPECT_THAT([&] { check_stage_rules(test, test.pipelines[0]); },
+              ThrowsMessage<BadInput>(HasSubstr("interpolated otherwise")));
+}
+
 }  // namespace
 }  // namespace spvhunt
