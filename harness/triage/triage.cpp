@@ -18,6 +18,8 @@ namespace {
 // After this many, one more will not keep the bug away either.
 constexpr size_t most_triggers = 24;
 constexpr uint32_t most_fruitless_reductions = 3;
+// To find a trigger and try the other targets takes dozens of runs, each with all of the prelude.
+constexpr size_t longest_examined_prelude = 8;
 
 }  // namespace
 
@@ -93,6 +95,8 @@ std::optional<Filed> Triage::advance(Runner& runner, Failure& failure, Headway& 
       !depends_on(runner, failure.route, failure.test, failure.judgement, known);
   const std::vector<Trigger> guards = is_guarded ? known : std::vector<Trigger>();
   if (!reduce_for_a_turn(runner, failure, guards, headway, turn)) return std::nullopt;
+  if (failure.test.prelude.size() > longest_examined_prelude)
+    return file_unreduced(runner, failure);
   if (comes_and_goes(runner, failure)) reduce_or_throw(runner, failure, guards);
   if (!is_guarded && depends_on(runner, failure.route, failure.test, failure.judgement, known))
     known.clear();

@@ -190,6 +190,20 @@ TEST_F(Nights, AWaitingFailureKeepsWhatItsWorkerHadDoneBefore) {
   EXPECT_THAT(shell("cat " + at("out/unrepeatable") + "/*/why.txt").out, HasSubstr("now a pass"));
 }
 
+TEST_F(Nights, AFailureThatNeedsALongPreludeIsFiledAsItIs) {
+  reduces_ = true;
+  // It crashes on a worker's tenth module.
+  const std::string tool =
+      "faulty=cd " + at("") +
+      "; echo >>$PPID; [ $(wc -l <$PPID) = 10 ] && kill -SEGV $$; cp {in} {out}";
+  const Json run =
+      spvhunt_cli(campaign({"--json", "--count", "10", "--size", "1", "--tool", tool}), no_drivers)
+          .json();
+  const Json finding = run["findings"].at(0);
+  EXPECT_EQ(finding["is_reduced"], false);
+  EXPECT_EQ(load_case(finding["case"].get<std::string>()).prelude.size(), 9);
+}
+
 TEST_F(Nights, WhatDoesNotRepeatIsKeptWithWhatWasSeen) {
   const std::string tool =
       "faulty=mkdir " + at("once") + " 2>/dev/null && echo 'out of luck' && exit 1; cp {in} {out}";
