@@ -16,7 +16,6 @@ Module dress(Module module, const Features& features, Choices& choices) {
   if (features.has(Feature::Reordering) && choices.percent(25)) scatter_ids(module, choices);
   if (features.has(Feature::Hints) && choices.percent(25)) weigh_branches(module, choices);
   if (features.has(Feature::Volatile) && choices.percent(25)) flag_handle_loads(module, choices);
-
   return module;
 }
 

@@ -169,7 +169,6 @@ class Campaign {
             runner.toolbox().stop_workers();
             renewed = Clock::now();
           }
-
           std::visit([&](const auto& task) { perform(runner, task); }, *next);
           filing_.file_lost_gpus(runner);
           tally_.note_cpu(job, runner.toolbox());

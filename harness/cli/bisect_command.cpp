@@ -78,7 +78,6 @@ class Bisection {
       return each->role == target.role && contains(arguments_.paths, each->name);
     });
     if (place == stages.end()) place = std::ranges::find(stages, target.role, &Target::role);
-
     if (place == stages.end())
       throw BadInput(fmt::format("the route {} has no stage of its kind", spelling));
     *place = &target;

@@ -48,7 +48,6 @@ class ReduceCommand {
     const Input input = defined_input(arguments_, runner.toolbox());
     Failure failure{parse_route(arguments_.routes[0], catalog_), input.test};
     catalog_.spare_other_gpus({&failure.route.last()});
-
     failure.judgement = runner.run(failure.route, failure.test, interpret(failure.test));
     if (failure.judgement.verdict == Verdict::Unsupported)
       throw BadInput("the route cannot check this input: " + failure.judgement.message);
@@ -101,7 +100,6 @@ class ReduceCommand {
     const auto [start, is_legal] = load_for_script();
     if (start.shaders.size() > 1)
       throw BadInput("--test takes one module, and this case has several; give its .spv file");
-
     if (!interest(*runners_[0], start, {}))
       throw BadInput("the test does not exit with 0 on the input, so there is nothing to reduce");
     begin(start);

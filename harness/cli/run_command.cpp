@@ -73,7 +73,6 @@ ExitStatus run_command(const Arguments& arguments) {
       throw BadInput(
           fmt::format("\"{0}\" is no route: it lacks an executor, as in {0}+ref", route));
   }
-
   try {
     return run_inputs(arguments);
   } catch (const BadInput& error) {

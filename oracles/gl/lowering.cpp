@@ -168,7 +168,6 @@ class Planner {
     for (uint32_t i = 0; i < sources.size(); ++i) {
       need_extensions_of(sources[i]);
       asks_for_length_ |= sources[i].find(".length()") != std::string::npos;
-
       plan_.emplace_back(gl_replay::MakeProgram{i, sources[i]});
     }
     for (uint32_t i = 0; i < test_.buffers.size(); ++i) {

@@ -104,7 +104,6 @@ std::string Route::full_name() const { return joined(stages, &Target::full_name)
 
 Route parse_route(std::string_view spelling, Catalog& catalog) {
   check_compile_only(catalog);
-
   Route route;
   route.name = spelling;
   for (size_t first = 0; first <= spelling.size();) {

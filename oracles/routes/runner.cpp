@@ -311,7 +311,6 @@ Runner::Confirmation Runner::confirm(const Route& route, const Case& test, const
     for (const Target* stage : along.stages)
       if (stage->is_driver() == is_drivers) toolbox_.restart(*stage);
     if (!is_drivers && along.has(Role::Cross)) toolbox_.restart(glslang());
-
     return run(along, what, reference, Patience::Long);
   };
   const CaseLog log = toolbox_.take_history(*failure.blame);

@@ -13,8 +13,8 @@ namespace {
 // Assertions check all of the IR after each pass.
 constexpr double instrumented_slowdown = 10;
 
-// Workers compile side by side, but only the holder of this starts, ends or has work on a GPU. Some
-// drivers lose the device when they switch between busy processes, for which a case would take the
+// Workers compile side by side, but only the holder of this starts, ends or has work on a GPU. A
+// driver may lose the device as it switches between busy processes, for which a case would take the
 // blame. And nothing is queued behind a case that does lose it.
 std::mutex gpus;
 

@@ -154,7 +154,6 @@ void Catalog::discover(Role role) {
                                 : role == Role::OpenGl ? discover_gl_drivers(options_)
                                                        : discover_tools(role, options_);
   for (Target& target : targets) configure(target);
-
   // Stable, so that of two builds of one version the user's stays.
   std::ranges::stable_sort(targets, [](const Target& a, const Target& b) {
     return std::tie(a.name, b.rank) < std::tie(b.name, a.rank);

@@ -145,7 +145,6 @@ Reply Worker::resume(const Limits& limits) {
 
 Reply Worker::await_reply(const Limits& limits, bool has_children) {
   const Clock::time_point start = Clock::now();
-
   double last_cpu = current_cpu_seconds_;
   Seconds asleep{0};
   while (!is_readable(socket_, poll_interval)) {

@@ -31,7 +31,6 @@ class Worker {
   // Never gives a Fault: that is thrown.
   Reply call(const Request& request, const Limits& limits = {});
   // After Paused. The time limit starts anew.
-
   Reply resume(const Limits& limits);
   void stop();
 

@@ -54,7 +54,6 @@ Environment environment_of(const std::vector<Stage>& stages, const TargetOptions
          variables_for(stage.installed != nullptr ? *stage.installed : named, options))
       all[name] = value;
   }
-
   for (auto& [name, value] : all) value = anonymous(value);
   return all;
 }

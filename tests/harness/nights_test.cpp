@@ -184,7 +184,6 @@ TEST_F(Nights, AWaitingFailureKeepsWhatItsWorkerHadDoneBefore) {
 
   EXPECT_EQ(fuzz("", {"--route", "ref"}).json()["pending"], 1);
   const Json mended = fuzz("").json();
-
   EXPECT_EQ(mended["pending"], 0);
   EXPECT_EQ(mended["unrepeatable"], 1);
   EXPECT_THAT(shell("cat " + at("out/unrepeatable") + "/*/why.txt").out, HasSubstr("now a pass"));

@@ -121,7 +121,6 @@ inline void link_compute_shader(GLuint program, const std::string& source) {
   glAttachShader(program, shader);
   // It lasts for as long as it is attached.
   glDeleteShader(shader);
-
   check_status(shader, GL_COMPILE_STATUS, glGetShaderiv, glGetShaderInfoLog);
   glLinkProgram(program);
   check_status(program, GL_LINK_STATUS, glGetProgramiv, glGetProgramInfoLog);
