@@ -24,13 +24,25 @@ std::vector<std::string> read_stat(const std::filesystem::path& folder) {
   return fields;
 }
 
+// A driver's first thread sleeps while its others work, or wait for the processor.
+bool has_busy_thread(const std::filesystem::path& process) {
+  std::error_code gone;
+  for (std::filesystem::directory_iterator thread(process / "task", gone), end; thread != end;
+       thread.increment(gone)) {
+    const std::vector<std::string> fields = read_stat(thread->path());
+    if (!fields.empty() && fields[State] != "S" && fields[State] != "Z") return true;
+  }
+  return false;
+}
+
 void add_usage(pid_t process, GroupUsage& usage) {
-  const std::vector<std::string> fields = read_stat("/proc/" + std::to_string(process));
+  const std::filesystem::path folder = "/proc/" + std::to_string(process);
+  const std::vector<std::string> fields = read_stat(folder);
   if (fields.empty()) return;
   for (size_t i = FirstTime; i <= LastTime; ++i)
     usage.cpu_seconds += std::stod(fields[i]) / static_cast<double>(sysconf(_SC_CLK_TCK));
   usage.resident_bytes += std::stoull(fields[Pages]) * static_cast<uint64_t>(sysconf(_SC_PAGESIZE));
-  usage.is_busy |= fields[State] != "S" && fields[State] != "Z";
+  usage.is_busy = usage.is_busy || has_busy_thread(folder);
 }
 
 }  // namespace

@@ -5,6 +5,7 @@
 
 #include "oracles/tools/tools.h"
 #include "oracles/worker/stack.h"
+#include "oracles/worker/usage.h"
 #include "spirv/module/binary.h"
 #include "spirv/support/errors.h"
 #include "tests/support/cli.h"
@@ -47,6 +48,15 @@ TEST_F(Workers, BeingKeptFromRunningIsNoHang) {
   const Reply reply =
       call("(sleep 1; kill -CONT $$) & kill -STOP $$; cp {in} {out}", {.time = Seconds(0.4)});
   EXPECT_TRUE(std::holds_alternative<Finished>(reply));
+}
+
+TEST(Usage, AProcessIsBusyWhileAnyOfItsThreadsIs) {
+  bool is_busy = false;
+  std::thread([&] {
+    std::this_thread::sleep_for(std::chrono::milliseconds(50));  // until the first thread waits
+    is_busy = usage_of_process(getpid()).is_busy;
+  }).join();
+  EXPECT_TRUE(is_busy);
 }
 
 TEST_F(Workers, ACommandThatCannotStartIsTheUsersMistake) {
