@@ -29,6 +29,8 @@ std::set<Id> changing_in(const Outline& outline, const BlockRange& header, const
     const bool has_effect = each.op == Op::OpFunctionCall || find_spec(each.op)->family == "Atomic";
     bool changes = has_effect;
     for_each_id(each, [&](Id id) { changes |= changing.contains(id); });
+    // Its pointer may have been made before the loop.
+    if (each.op == Op::OpLoad) changes |= changing.contains(root(each.operands[0]));
     if (each.op == Op::OpStore || each.op == Op::OpCopyMemory)
       changing.insert(root(each.operands[0]));
     if (has_effect)

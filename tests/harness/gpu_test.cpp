@@ -93,7 +93,7 @@ TEST_F(FragileGpu, ACampaignEndsWithItsLastRoute) {
 }
 
 TEST_F(FragileGpu, AReductionSaysThatItHasLostIt) {
-  save_case(case_with("OpIMul"), at("case"));
+  save_case(generate(1, 100, {Features::parse("none")}), at("case"));
   const Ran ran = on_gpu(0, {"reduce", at("case"), "--route", "gpu", "--out", at("small")});
   EXPECT_EQ(submissions(), 1);
   EXPECT_EQ(ran.json()["complete"], false);
