@@ -126,8 +126,10 @@ Route parse_route(std::string_view spelling, Catalog& catalog) {
 }
 
 std::vector<Route> choose_routes(const std::vector<std::string>& spellings, Catalog& catalog) {
-  check_compile_only(catalog);
-  if (spellings.empty()) return default_routes(catalog);
+  if (spellings.empty()) {
+    check_compile_only(catalog);
+    return default_routes(catalog);
+  }
   std::vector<Route> routes;
   for (const std::string& spelling : spellings)
     if (std::ranges::count(routes, spelling, &Route::name) == 0)

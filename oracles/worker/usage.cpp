@@ -24,6 +24,12 @@ std::vector<std::string> read_stat(const std::filesystem::path& folder) {
   return fields;
 }
 
+std::filesystem::path folder_of(pid_t process) { return "/proc/" + std::to_string(process); }
+
+uint64_t resident_bytes_in(const std::vector<std::string>& fields) {
+  return std::stoull(fields[Pages]) * static_cast<uint64_t>(sysconf(_SC_PAGESIZE));
+}
+
 // A driver's first thread sleeps while its others work, or wait for the processor.
 bool has_busy_thread(const std::filesystem::path& process) {
   std::error_code gone;
@@ -36,12 +42,12 @@ bool has_busy_thread(const std::filesystem::path& process) {
 }
 
 void add_usage(pid_t process, GroupUsage& usage) {
-  const std::filesystem::path folder = "/proc/" + std::to_string(process);
+  const std::filesystem::path folder = folder_of(process);
   const std::vector<std::string> fields = read_stat(folder);
   if (fields.empty()) return;
   for (size_t i = FirstTime; i <= LastTime; ++i)
     usage.cpu_seconds += std::stod(fields[i]) / static_cast<double>(sysconf(_SC_CLK_TCK));
-  usage.resident_bytes += std::stoull(fields[Pages]) * static_cast<uint64_t>(sysconf(_SC_PAGESIZE));
+  usage.resident_bytes += resident_bytes_in(fields);
   usage.is_busy = usage.is_busy || has_busy_thread(folder);
 }
 
@@ -63,13 +69,18 @@ GroupUsage usage_of_process(pid_t process) {
   return usage;
 }
 
+uint64_t resident_bytes_of(pid_t process) {
+  const std::vector<std::string> fields = read_stat(folder_of(process));
+  return fields.empty() ? 0 : resident_bytes_in(fields);
+}
+
 uint64_t resident_bytes_of_children() {
-  GroupUsage usage;
+  uint64_t bytes = 0;
   for (const auto& thread : std::filesystem::directory_iterator("/proc/self/task")) {
     std::ifstream children(thread.path() / "children");
-    for (pid_t child = 0; children >> child;) add_usage(child, usage);
+    for (pid_t child = 0; children >> child;) bytes += resident_bytes_of(child);
   }
-  return usage.resident_bytes;
+  return bytes;
 }
 
 double cpu_seconds_in(const rusage& usage) {

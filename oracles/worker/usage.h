@@ -18,6 +18,8 @@ struct GroupUsage {
 GroupUsage usage_of_group(pid_t group);
 // Much cheaper, since it does not go through all of the machine's processes.
 GroupUsage usage_of_process(pid_t process);
+// Cheaper still, since it does not look at each thread.
+uint64_t resident_bytes_of(pid_t process);
 uint64_t resident_bytes_of_children();
 
 double cpu_seconds_in(const rusage& usage);

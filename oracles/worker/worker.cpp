@@ -87,7 +87,7 @@ bool Worker::is_worn() const {
 // From its size after the first request, which has loaded the driver.
 void Worker::watch_growth() {
   if (!is_running() || requests_ % requests_between_weighings != 1) return;
-  const uint64_t bytes = usage_of_process(process_).resident_bytes;
+  const uint64_t bytes = resident_bytes_of(process_);
   if (requests_ == 1) warm_bytes_ = bytes;
   grown_bytes_ = bytes - std::min(bytes, warm_bytes_);
 }
