@@ -139,7 +139,7 @@ bool Tally::is_frequent(const std::string& id, const Origin& origin) {
 RunRecord Tally::snapshot() {
   rusage own{};
   getrusage(RUSAGE_SELF, &own);
-  const uint64_t memory = usage_of_process(getpid()).resident_bytes;
+  const uint64_t memory = resident_bytes_of(getpid());
   const uint64_t worker_memory = resident_bytes_of_children();
   const std::scoped_lock lock(mutex_);
   record_.seconds = Seconds(Clock::now() - started_).count();
