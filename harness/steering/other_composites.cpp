@@ -24,18 +24,6 @@ Value insert(Code& code, Value whole, std::span<const uint32_t> path, Value part
   });
 }
 
-Value select(Code& code, Value condition, Value yes, Value no) {
-  if (yes.type->is_scalar()) return code.select(condition, yes, no);
-  return from_parts(code, yes.type, [&](uint32_t i) {
-    const Values arms{code.extract(yes, {i}), code.extract(no, {i})};
-    return select(code, condition, arms[0], arms[1]);
-  });
-}
-
-Value is_index(Code& code, Value index, uint32_t number) {
-  return code.apply(Op::OpIEqual, {index, code.assembler().constant(index.type, number)});
-}
-
 // By shifts, where the number of components changes.
 Value bitcast(Code& code, Type to, Value from) {
   Assembler& assembler = code.assembler();
@@ -103,7 +91,7 @@ OtherForm form_of(const Instruction& instruction, Type type, const Values& in) {
           };
     case Op::OpSelect:
       if (!type->is_composite() || !in[0].type->is_scalar()) return {};
-      return [=](Code& code) { return select(code, in[0], in[1], in[2]); };
+      return [=](Code& code) { return select_by_parts(code, in[0], in[1], in[2]); };
     case Op::OpCompositeConstruct:
       if (in.size() == type->count) return {};
       return [=](Code& code) {
@@ -125,6 +113,18 @@ OtherForm form_of(const Instruction& instruction, Type type, const Values& in) {
 }
 
 }  // namespace
+
+Value select_by_parts(Code& code, Value condition, Value yes, Value no) {
+  if (yes.type->is_scalar()) return code.select(condition, yes, no);
+  return from_parts(code, yes.type, [&](uint32_t i) {
+    const Values arms{code.extract(yes, {i}), code.extract(no, {i})};
+    return select_by_parts(code, condition, arms[0], arms[1]);
+  });
+}
+
+Value is_index(Code& code, Value index, uint32_t number) {
+  return code.apply(Op::OpIEqual, {index, code.assembler().constant(index.type, number)});
+}
 
 std::vector<OtherForm> other_forms_of_composite(const Editor& editor, size_t position) {
   const Instruction& instruction = editor.at(position);

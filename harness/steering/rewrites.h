@@ -101,6 +101,7 @@ std::vector<Rewrite> loop_rewrites();
 std::vector<Rewrite> value_rewrites();
 std::vector<Rewrite> null_rewrites();
 std::vector<Rewrite> access_rewrites();
+std::vector<Rewrite> index_rewrites();
 Rewrite freezing();
 
 constexpr std::string_view other_opcodes = "use other opcodes";
@@ -128,6 +129,10 @@ void phi_to_memory(Rewriter& r, size_t position, absl::FunctionRef<Pointer(Code&
 using OtherForm = std::function<Value(Code&)>;
 std::vector<OtherForm> other_forms_of_operation(const Editor& editor, size_t position);
 std::vector<OtherForm> other_forms_of_composite(const Editor& editor, size_t position);
+
+// With a selection for each scalar.
+Value select_by_parts(Code& code, Value condition, Value yes, Value no);
+Value is_index(Code& code, Value index, uint32_t number);
 
 // False for a load, store or copy whose memory operands mean something: an alignment, or a part in
 // the memory model.

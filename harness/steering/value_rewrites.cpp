@@ -217,43 +217,6 @@ void use_plain_index(Rewriter& r, size_t position) {
     });
 }
 
-Condition descriptor_index(Rewriter& r, size_t position) {
-  const Instruction& chain = r.editor().at(position);
-  if ((chain.op != Op::OpAccessChain && chain.op != Op::OpInBoundsAccessChain) ||
-      chain.operands.size() != 2 || r.is_hidden(chain.result) ||
-      is_constant(r.outline().definition(chain.operands[1])->op))
-    return std::nullopt;
-  const Type handle = r.result_type(position)->element;
-  if (!handle->is_handle()) return std::nullopt;
-  const bool is_storage = handle->kind == TypeKind::Image && handle->image.sampled == 2;
-  return fmt::format("a run-time index into {}",
-                     is_storage ? "storage images" : "textures or samplers");
-}
-
-// It takes a run to know an index, so all of one kind change at once. Most have only one value.
-void use_constant_indices(Rewriter& r, size_t position) {
-  const Condition kind = descriptor_index(r, position);
-  if (!kind) return;
-  const Instructions& all = r.outline().module().instructions;
-  const auto shader = std::ranges::find(r.test().shaders, &r.outline().module(),
-                                        [](const Shader& each) { return &each.module; }) -
-                      r.test().shaders.begin();
-  const Outcome run = interpret(r.test(), {.step_budget = short_step_budget, .record = true});
-  const auto& values = run.traces[shader].values;
-  for (size_t i = position; i < all.size(); ++i) {
-    if (descriptor_index(r, i) != kind) continue;
-    r.mark_hidden(all[i].result);
-    const auto seen = values.find(all[i].operands[1]);
-    if (run.status != Status::Defined ||
-        (seen != values.end() && (seen->second.varies || seen->second.poison)))
-      continue;
-    const auto index = static_cast<uint32_t>(seen != values.end() ? seen->second.first[0] : 0);
-    // Where the chain does not run, its index may be anything.
-    if (index < r.editor().value(all[i].operands[0]).type->element->count)
-      r.editor().change(i).operands[1] = r.editor().assembler().u32(index).id;
-  }
-}
-
 // The opcode says how the integer is read, and its type says otherwise.
 Condition contrary_sign(Rewriter& r, size_t position) {
   const Op op = r.editor().at(position).op;
@@ -368,7 +331,6 @@ std::vector<Rewrite> value_rewrites() {
   std::vector<Rewrite> rewrites{
       {"reshape as integers", float_reshaping, reshape_as_integers, Reach::OwnOpcode},
       {std::string(hide_result), open_result, hide_its_result, Reach::Result},
-      {"use a constant index", descriptor_index, use_constant_indices, Reach::AnyOpcode},
       {"use a 32-bit index", odd_index, use_plain_index, Reach::AnyOpcode},
       {"hide computed constants", computed_constant, hide_computed_constants, Reach::AnyOpcode}};
   for (size_t number = 0; number < 4; ++number)

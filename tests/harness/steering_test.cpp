@@ -95,6 +95,53 @@ TEST(Steering, AnIndexThatIsAlsoTheComponentKeepsItsTypeThere) {
   EXPECT_EQ(steer(steered, narrow), std::nullopt);
 }
 
+TEST(Steering, SelectsAmongTheElementsOfAVariableWith64BitValues) {
+  const auto with_elements = [](const std::string& type, const std::string& last) {
+    return make_case(
+        {.declarations = "%three = OpTypeArray " + type + " %c3 %zeros = OpConstantNull %three " +
+                         "%to_three = OpTypePointer Function %three %nine = OpConstant " + type +
+                         " 9 %to_one = OpTypePointer Function " + type,
+         .variables = "%array = OpVariable %to_three Function %zeros",
+         .body = "%written = OpAccessChain %to_one %array %x OpStore %written %nine "
+                 "%read = OpAccessChain %to_one %array %id %value = OpLoad " +
+                 type + " %read %y = " + last + " %u32 %value",
+         .results = {"%y"},
+         .input = {0, 2, 2}});
+  };
+  const Trigger wide[] = {
+      {"", {"a run-time index into a variable with 64-bit values"}, "select among the elements"}};
+  const Case steered = steer(with_elements("%u64", "OpUConvert"), wide).value();
+  EXPECT_THAT(text_of(steered), HasSubstr("OpSelect"));
+  EXPECT_THAT(outputs_of(steered), ElementsAre(9, 0, 9));
+  EXPECT_EQ(steer(steered, wide), std::nullopt);
+  EXPECT_EQ(steer(with_elements("%u32", "OpCopyObject"), wide), std::nullopt);
+}
+
+TEST(Steering, PicksABufferOfAnArrayByAConstant) {
+  Case test =
+      make_case({.annotations = "OpDecorate %block Block OpMemberDecorate %block 0 Offset 0 "
+                                "OpDecorate %pair DescriptorSet 0 OpDecorate %pair Binding 2",
+                 .declarations = "%block = OpTypeStruct %u32 %two = OpTypeArray %block %c2 "
+                                 "%to_two = OpTypePointer StorageBuffer %two "
+                                 "%pair = OpVariable %to_two StorageBuffer",
+                 .body = "%place = OpAccessChain %stored %pair %x %c0 %y = OpLoad %u32 %place",
+                 .results = {"%y"},
+                 .input = {1},
+                 .capabilities = "OpCapability StorageBufferArrayDynamicIndexing"});
+  for (const uint32_t element : {0U, 1U}) {
+    test.buffers.push_back({"element" + std::to_string(element), to_bytes(Words{5 + element})});
+    test.pipelines[0].bindings.push_back(
+        {.slot = {0, 2}, .buffer = 2 + element, .element = element});
+  }
+  const Trigger buffers[] = {
+      {"", {"a run-time index into an array of buffers"}, "use a constant index"}};
+  const Case steered = steer(test, buffers).value();
+  EXPECT_THAT(text_of(steered),
+              testing::ContainsRegex("OpAccessChain [^ ]+ [^ ]+ %uint_1 %uint_0"));
+  EXPECT_THAT(outputs_of(steered), ElementsAre(6));
+  EXPECT_EQ(steer(steered, buffers), std::nullopt);
+}
+
 TEST(Steering, FreezesOneKindOfConstantAtItsSpecializedValue) {
   Case test = make_case({.annotations = "OpDecorate %given SpecId 7",
                          .declarations = "%given = OpSpecConstant %u32 1 "
