@@ -29,7 +29,8 @@ TargetOptions target_options(const Arguments& arguments) {
       .prefixes = {arguments.prefixes.begin(), arguments.prefixes.end()},
       .compile_only = {arguments.compile_only.begin(), arguments.compile_only.end()},
       .validation_layer = arguments.validation_layer,
-      .repeats_gpu_hangs = arguments.repeat_gpu_hangs};
+      .repeats_gpu_hangs = arguments.repeat_gpu_hangs,
+      .compiles_for_gpus_at_once = arguments.parallel_gpu_compiles};
   for (const std::string& each : arguments.icds)
     options.icds.emplace_back(split_at(each, '=', "NAME=FILE.json"));
   for (const std::string& each : arguments.tools)

@@ -38,6 +38,7 @@ struct Arguments {
   std::vector<std::string> compile_only;
   bool validation_layer = false;
   bool repeat_gpu_hangs = false;
+  bool parallel_gpu_compiles = false;
 
   std::string path;                // the input, or a campaign's folder
   std::vector<std::string> paths;  // folders to merge, or builds

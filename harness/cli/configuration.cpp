@@ -125,6 +125,8 @@ constexpr Key keys[] = {
      [](const Setting& s, Arguments& a) { a.validation_layer |= s.flag(); }},
     {Place::Top, "repeat_gpu_hangs", "",
      [](const Setting& s, Arguments& a) { a.repeat_gpu_hangs |= s.flag(); }},
+    {Place::Top, "parallel_gpu_compiles", "",
+     [](const Setting& s, Arguments& a) { a.parallel_gpu_compiles |= s.flag(); }},
     {Place::Top, "budget"},
     {Place::Top, "targets"},
     {Place::Budget, "time", "--time",

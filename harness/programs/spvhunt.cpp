@@ -65,6 +65,8 @@ void add_target_options(CLI::App& app, Arguments& a) {
   add_repeated(app, "--compile-only", a.compile_only, "NAME", "Only create pipelines on a driver");
   app.add_flag("--validation-layer", a.validation_layer,
                "Run drivers under the Khronos validation layer");
+  app.add_flag("--parallel-gpu-compiles", a.parallel_gpu_compiles,
+               "Give each job its own process on a GPU, which some drivers do not survive");
   app.add_flag("--repeat-gpu-hangs", a.repeat_gpu_hangs,
                "Repeat and reduce what hangs a GPU, and go on using it");
 }

@@ -90,7 +90,7 @@ Finished play(const gl_replay::Plan& plan, const ExecuteGlsl& job) {
     enter_stage(compiles                                            ? "compile GLSL"
                 : std::holds_alternative<gl_replay::Dispatch>(step) ? "dispatch"
                                                                     : "create the resources");
-    compile_aside(compiles && job.takes_turns, [&] { player.play(step); });
+    compile_aside(compiles && job.compiles_aside, [&] { player.play(step); });
   }
   enter_stage("read the results");
   Finished finished;

@@ -21,10 +21,10 @@ void CaseLog::append(const Case& test) {
     *this = {};
 }
 
-std::vector<Case> CaseLog::read() const {
+std::vector<Case> CaseLog::read(size_t count) const {
   std::vector<Case> cases;
   off_t offset = 0;
-  for (const size_t length : lengths_) {
+  for (const size_t length : std::span(lengths_).first(std::min(count, size()))) {
     std::string bytes(length, '\0');
     offset += checked(pread(file_.get(), bytes.data(), length, offset), "pread");
     cases.push_back(decode<Case>(bytes));

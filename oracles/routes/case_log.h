@@ -10,7 +10,8 @@ class CaseLog {
  public:
   void append(const Case& test);
   size_t size() const { return lengths_.size(); }
-  std::vector<Case> read() const;
+  // The first so many.
+  std::vector<Case> read(size_t count) const;
 
  private:
   Descriptor file_;

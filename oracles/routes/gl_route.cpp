@@ -90,9 +90,9 @@ Judgement Runner::finish_on_gl(const Target& cross, const Target& driver, const 
   };
   if (driver.device.is_hardware && !is_text_right()) return with_artifacts(*text);
 
-  toolbox_.begin_case(driver, test);
   const Reply reply = without_added_buffers(
-      toolbox_.execute_glsl(driver, shaped, sources, limits_for(driver, test, reference)), test);
+      toolbox_.execute_glsl(driver, test, shaped, sources, limits_for(driver, test, reference)),
+      test);
   Judgement judgement = judge_run(driver, reply, test, reference);
   if (judgement.verdict == Verdict::Rejected)
     for (const std::string& source : sources) {

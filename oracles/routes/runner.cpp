@@ -216,7 +216,6 @@ Judgement Runner::finish(const Target& last, const Case& test, const Outcome& re
     }
     return {};
   }
-  toolbox_.begin_case(last, test);
   return judge_run(last, toolbox_.execute(last, test, limits), test, reference);
 }
 
@@ -288,6 +287,8 @@ Judgement Runner::run(const Route& route, const Case& test, const Outcome& refer
   patience_ = patience;
   if (route.breaks_rules()) return run_mutants(route, test, reference);
   if (test.prelude.empty()) return run_once(route, test, reference);
+  // No other thread's case may come between these.
+  const Turn turn = turn_on(route.last());
   restart(route);
   for (const Case& earlier : test.prelude) run_once(route, earlier, interpret(earlier));
   Case alone = test;
@@ -313,7 +314,7 @@ Runner::Confirmation Runner::confirm(const Route& route, const Case& test, const
     if (!is_drivers && along.has(Role::Cross)) toolbox_.restart(glslang());
     return run(along, what, reference, Patience::Long);
   };
-  const CaseLog log = toolbox_.take_history(*failure.blame);
+  const CaseHistory log = toolbox_.take_history(*failure.blame);
   Confirmation result{repeat(route, test), {1, 1}};
   // What only needed more time is no hang, and a real one is too dear to repeat again.
   if (failure.verdict == Verdict::Hang || result.judgement.verdict == Verdict::Hang) return result;
@@ -332,7 +333,7 @@ Runner::Confirmation Runner::confirm(const Route& route, const Case& test, const
       ++result.rate.failures;
     }
   }
-  if (result.rate.failures != 0 || log.size() < 2 || route.breaks_rules()) return result;
+  if (result.rate.failures != 0 || log.size < 2 || route.breaks_rules()) return result;
 
   std::vector<Case> history = log.read();
   Case last = std::move(history.back());

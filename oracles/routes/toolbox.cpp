@@ -2,8 +2,6 @@
 
 #include <fmt/core.h>
 
-#include <mutex>
-
 #include "oracles/tools/tools.h"
 #include "oracles/vulkan/layer_bugs.h"
 
@@ -13,10 +11,9 @@ namespace {
 // Assertions check all of the IR after each pass.
 constexpr double instrumented_slowdown = 10;
 
-// Workers compile side by side, but only the holder of this starts, ends or has work on a GPU. A
-// driver may lose the device as it switches between busy processes, for which a case would take the
-// blame. And nothing is queued behind a case that does lose it.
-std::mutex gpus;
+bool is_shared(const Target& target, const Catalog& catalog) {
+  return target.device.is_hardware && !catalog.options().compiles_for_gpus_at_once;
+}
 
 bool is_command(const Target& tool) { return !tool.path.empty() && tool.library.empty(); }
 
@@ -49,20 +46,13 @@ std::string glslang_flags(Version version) {
                      to_string(version));
 }
 
-void Toolbox::Station::stop() {
-  std::unique_lock turn(gpus, std::defer_lock);
-  if (is_gpu && worker.is_running()) turn.lock();
-  worker.stop();
-}
-
-Toolbox::Station& Toolbox::station(const Target& target) {
-  return stations_.try_emplace(&target, target).first->second;
+Station& Toolbox::station(const Target& target) {
+  return stations_.try_emplace(&target, target, is_shared(target, catalog_)).first->second;
 }
 
 Reply Toolbox::call(const Target& target, const Request& request, Limits limits) {
-  Station& own = station(target);
   if (is_in_process_ && !std::holds_alternative<RunCommand>(request)) {
-    if (!std::exchange(own.has_run_in_process, true))
+    if (run_in_process_.insert(&target).second)
       for (const auto& [name, value] : target.environment) setenv(name.c_str(), value.c_str(), 1);
     Reply reply = answer_here(request);
     if (const auto* fault = std::get_if<Fault>(&reply)) throw std::runtime_error(fault->message);
@@ -72,7 +62,7 @@ Reply Toolbox::call(const Target& target, const Request& request, Limits limits)
     limits.time *= instrumented_slowdown;
     limits.memory_bytes *= 2;
   }
-  return own.worker.call(request, limits);
+  return station(target).call(request, limits);
 }
 
 Reply Toolbox::run_command(const Target& target, const std::string& command, Bytes input,
@@ -131,38 +121,41 @@ bool Toolbox::retires(const Target& driver, const Reply& reply) const {
 }
 
 template <class Job>
-Reply Toolbox::run_on_driver(const Target& driver, Job job, Limits limits) {
+Reply Toolbox::run_on_driver(const Target& driver, const Case& test, Job job, Limits limits) {
   if (catalog_.is_spared(driver)) return Unsupported{"a GPU gets work only when a route names it"};
-  job.takes_turns = driver.device.is_hardware && !is_in_process_;
-  std::unique_lock turn(gpus, std::defer_lock);
-  const auto take_turn = [&] {
-    turn.lock();
+  job.compiles_aside =
+      driver.device.is_hardware && !is_in_process_ && catalog_.options().compiles_for_gpus_at_once;
+  const auto may_go_on = [&] {
     if (!*driver.retired && !stop_requested()) return true;
-    station(driver).worker.stop();
+    station(driver).stop();
     if (stop_requested()) throw Interrupted();
     return false;
   };
-  if (job.takes_turns && !take_turn()) return Unsupported{gpu_taken_out};
+  Turn turn = turn_on(driver);
+  if (turn && !may_go_on()) return Unsupported{gpu_taken_out};
+  begin_case(driver, test);
   Reply reply = call(driver, std::move(job), limits);
   while (std::holds_alternative<Paused>(reply)) {
-    if (turn.owns_lock())
+    if (turn) {
       turn.unlock();
-    else if (!take_turn())
-      return Unsupported{gpu_taken_out};
-    reply = station(driver).worker.resume(limits);
+    } else {
+      turn.lock();
+      if (!may_go_on()) return Unsupported{gpu_taken_out};
+    }
+    reply = station(driver).resume(limits);
   }
   reply = without_layer_failure(std::move(reply));
   if (retires(driver, reply)) *driver.retired = true;
   return reply;
 }
 
-Reply Toolbox::execute_glsl(const Target& driver, const Case& shaped,
+Reply Toolbox::execute_glsl(const Target& driver, const Case& test, const Case& shaped,
                             const std::vector<std::string>& sources, Limits limits) {
-  return run_on_driver(driver, ExecuteGlsl{driver.gl, shaped, sources}, limits);
+  return run_on_driver(driver, test, ExecuteGlsl{driver.gl, shaped, sources}, limits);
 }
 
 Reply Toolbox::execute(const Target& driver, const Case& test, Limits limits) {
-  return run_on_driver(driver,
+  return run_on_driver(driver, test,
                        Execute{driver.device.index, catalog_.options().validation_layer, test,
                                driver.is_compile_only},
                        limits);
@@ -185,36 +178,26 @@ Passes Toolbox::expand(const Target& optimizer, const Passes& passes) {
 }
 
 void Toolbox::begin_case(const Target& target, const Case& test) {
-  if (is_in_process_) return;
-  Station& own = station(target);
-  if (own.worker.is_worn()) own.stop();
-  // A history outlasts a crash, until the next process begins its own.
-  if (!own.worker.is_running()) own.history = {};
-  own.history.append(test);
+  if (!is_in_process_) station(target).begin_case(test);
 }
-
-CaseLog Toolbox::take_history(const Target& target) {
-  restart(target);
-  return std::exchange(station(target).history, {});
-}
-
-void Toolbox::restart(const Target& target) { station(target).stop(); }
 
 double Toolbox::cpu_seconds() const {
   double total = 0;
-  for (const auto& [target, each] : stations_) total += each.worker.cpu_seconds();
+  for (const auto& [target, each] : stations_) total += each.cpu_seconds();
   return total;
 }
 
 double Toolbox::target_cpu_seconds() const {
   double total = 0;
   for (const auto& [target, each] : stations_)
-    if (target->role != Role::Validator || !target->is_newest) total += each.worker.cpu_seconds();
+    if (target->role != Role::Validator || !target->is_newest) total += each.cpu_seconds();
   return total;
 }
 
+// A shared one ends with its last thread.
 void Toolbox::stop_workers() {
-  for (auto& [target, each] : stations_) each.stop();
+  for (auto& [target, each] : stations_)
+    if (!is_shared(*target, catalog_)) each.stop();
 }
 
 }  // namespace spvhunt

@@ -1,7 +1,7 @@
-// One thread's workers, and the request that each kind of target needs for a job.
+// One thread's way to the workers, and the request that each kind of target needs for a job.
 #pragma once
 
-#include "oracles/routes/case_log.h"
+#include "oracles/routes/station.h"
 #include "oracles/targets/catalog.h"
 #include "oracles/tools/passes.h"
 
@@ -25,22 +25,20 @@ class Toolbox {
   Reply compile_glsl(const Target& glslang, const std::string& source,
                      std::optional<Version> version, Limits limits,
                      StageKind stage = StageKind::Compute);
+  // These two begin the case themselves.
   Reply execute(const Target& driver, const Case& test, Limits limits);
-  Reply execute_glsl(const Target& driver, const Case& shaped,
+  Reply execute_glsl(const Target& driver, const Case& test, const Case& shaped,
                      const std::vector<std::string>& sources, Limits limits);
   // Whether that reply has taken the target, a GPU, out of this run.
   bool retires(const Target& driver, const Reply& reply) const;
   // With -O and -Os spelled out as that optimizer's passes.
   Passes expand(const Target& optimizer, const Passes& passes);
 
-  // Notes that the case is about to go to the target, and replaces a worn worker first.
+  // See Station.
   void begin_case(const Target& target, const Case& test);
-  void restart(const Target& target);
-  // Ends the target's worker and gives what it had been given.
-  CaseLog take_history(const Target& target);
-
-  // Those that a target with fuzzer coverage has taken since the last call.
-  Edges take_edges(const Target& target) { return station(target).worker.take_edges(); }
+  void restart(const Target& target) { station(target).restart(); }
+  CaseHistory take_history(const Target& target) { return station(target).take_history(); }
+  Edges take_edges(const Target& target) { return station(target).take_edges(); }
   // From now on only commands go to workers. All else runs in this process, without limits.
   void work_in_process() { is_in_process_ = true; }
 
@@ -50,23 +48,10 @@ class Toolbox {
   void stop_workers();
 
  private:
-  struct Station {
-    explicit Station(const Target& target)
-        : worker(target.environment), is_gpu(target.device.is_hardware) {}
-    ~Station() { stop(); }
-
-    void stop();
-
-    Worker worker;
-    bool is_gpu;
-    CaseLog history;
-    bool has_run_in_process = false;
-  };
-
   Station& station(const Target& target);
   Reply call(const Target& target, const Request& request, Limits limits);
   template <class Job>
-  Reply run_on_driver(const Target& driver, Job job, Limits limits);
+  Reply run_on_driver(const Target& driver, const Case& test, Job job, Limits limits);
   Reply run_command(const Target& target, const std::string& command, Bytes input,
                     const std::string& input_name, Limits limits);
 
@@ -74,6 +59,7 @@ class Toolbox {
   std::optional<TemporaryFolder> folder_;
   std::map<const Target*, Station> stations_;
   bool is_in_process_ = false;
+  std::set<const Target*> run_in_process_;
 };
 
 // The stock command lines, with {in} and {out} for the files.

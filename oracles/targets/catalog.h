@@ -20,6 +20,8 @@ struct TargetOptions {
   bool validation_layer = false;
   // A GPU that hangs or is lost stays in use, and the case is repeated and reduced like any other.
   bool repeats_gpu_hangs = false;
+  // Each thread has a worker of its own on a GPU, as on any other target.
+  bool compiles_for_gpus_at_once = false;
 };
 
 // Those that the user has given for it.

@@ -41,7 +41,7 @@ Reply play(replay::Context& context, const Execute& job, const replay::Plan& pla
     return Unsupported{std::string("cannot create the case's resources: ") + error.what()};
   }
   enter_stage("create the pipeline");
-  compile_aside(job.takes_turns, [&] { player.compile(); });
+  compile_aside(job.compiles_aside, [&] { player.compile(); });
   enter_stage("dispatch");
 
   // The parent keeps the time.

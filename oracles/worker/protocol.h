@@ -33,14 +33,14 @@ struct Execute {
   bool validation_layer = false;
   Case test;
   bool compile_only = false;
-  bool takes_turns = false;  // see compile_aside()
+  bool compiles_aside = false;  // see compile_aside()
 };
 // The case is one that shape_for_gl() has made, and needs no modules.
 struct ExecuteGlsl {
   GlDriver driver;
   Case test;
   std::vector<std::string> sources;  // by pipeline
-  bool takes_turns = false;
+  bool compiles_aside = false;
 };
 struct Validate {
   Words module;

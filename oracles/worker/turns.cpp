@@ -8,8 +8,8 @@
 
 namespace spvhunt {
 
-void compile_aside(bool takes_turns, absl::FunctionRef<void()> compile) {
-  if (!takes_turns) return compile();
+void compile_aside(bool is_wanted, absl::FunctionRef<void()> compile) {
+  if (!is_wanted) return compile();
   const auto await_parent = [] {
     send_message(worker_socket, encode(Answer{Paused{}, cpu_seconds_so_far()}));
     if (!receive_message(worker_socket)) _exit(0);

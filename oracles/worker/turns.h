@@ -5,8 +5,8 @@
 
 namespace spvhunt {
 
-// A job that takes turns starts with the GPU to itself. It answers Paused before this step, to give
-// its turn away, and again after it, to wait for another.
-void compile_aside(bool takes_turns, absl::FunctionRef<void()> compile);
+// A job starts with the GPU to itself. If that is wanted, it answers Paused before this step, to
+// give its turn away, and again after it, to wait for another.
+void compile_aside(bool is_wanted, absl::FunctionRef<void()> compile);
 
 }  // namespace spvhunt

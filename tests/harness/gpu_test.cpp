@@ -29,6 +29,9 @@ class FragileGpu : public Nights {
     return spvhunt_cli(words, variables_ + " FRAGILE_GPU_LIFE=" + std::to_string(life));
   }
   size_t submissions() const { return std::filesystem::file_size(at("log")); }
+  ptrdiff_t processes() const {
+    return std::distance(std::filesystem::directory_iterator(at("log.processes")), {});
+  }
 
   std::string variables_;
 };
@@ -66,9 +69,19 @@ TEST_F(FragileGpu, OfSeveralJobsNoneSubmitsBehindTheCaseThatLosesIt) {
   EXPECT_EQ(run["routes"][0]["crash"], 1);
 }
 
-TEST_F(FragileGpu, JobsCompileAtOnceButStartAndSubmitInTurn) {
+TEST_F(FragileGpu, AllJobsShareOneProcess) {
   const Json run = on_gpu(999, campaign({"--route", "gpu", "--count", "40", "--jobs", "6"})).json();
   EXPECT_EQ(run["routes"][0]["pass"], 40);
+  EXPECT_EQ(processes(), 1);
+  EXPECT_FALSE(std::filesystem::exists(at("log.compiler")));
+}
+
+TEST_F(FragileGpu, OnRequestJobsCompileAtOnceButStartAndSubmitInTurn) {
+  const Json run = on_gpu(999, campaign({"--route", "gpu", "--count", "40", "--jobs", "6",
+                                         "--parallel-gpu-compiles"}))
+                       .json();
+  EXPECT_EQ(run["routes"][0]["pass"], 40);
+  EXPECT_GT(processes(), 1);
   EXPECT_TRUE(std::filesystem::exists(at("log.compiler")));
   EXPECT_FALSE(std::filesystem::exists(at("log.device")));
 }

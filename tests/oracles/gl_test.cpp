@@ -159,7 +159,7 @@ TEST_F(Gl, AGpuGetsOnlyTextThatTheReferenceHasRun) {
   const Route route({&catalog_.find("cross@1.3"), &gpu});
   const Case wrong = known_bug("cross_loop_exit_phi", runner_.toolbox());
   EXPECT_EQ(runner_.run(route, wrong, interpret(wrong)).blame, route.stages[0]);
-  EXPECT_EQ(runner_.toolbox().take_history(gpu).size(), 0);
+  EXPECT_EQ(runner_.toolbox().take_history(gpu).size, 0);
   for (const char* name : {"storage", "recreation"}) {
     const Case test = worked_case(name).test;
     const Judgement seen = runner_.run(route, test, interpret(test));

@@ -3,7 +3,7 @@
 //   FRAGILE_GPU_LOG     a file that gets a line for each submission
 //   FRAGILE_GPU_LIFE    how many lines that may have before every submission loses the device
 // Two processes that use the device at once leave the file LOG.device, and two that compile at once
-// LOG.compiler.
+// LOG.compiler. The folder LOG.processes gets an entry for each that makes a device.
 
 #include <dlfcn.h>
 #include <fcntl.h>
@@ -44,6 +44,8 @@ void occupy(const std::string& part) {
 VkResult create_device(VkPhysicalDevice physical, const VkDeviceCreateInfo* info,
                        const VkAllocationCallbacks* allocator, VkDevice* made) {
   occupy("device");
+  std::filesystem::create_directories(std::getenv("FRAGILE_GPU_LOG") +
+                                      (".processes/" + std::to_string(getpid())));
   return real_create_device(physical, info, allocator, made);
 }
 
