@@ -12,17 +12,45 @@ bool can_be_left_out(const Outline& outline, size_t position) {
          !is_terminator(each.op) && !is_merge(each.op) && !outline.is_remark(each);
 }
 
+// Each puts a compiler on another path for all of its work.
+Traits modes_of(const Case& test) {
+  std::set<std::string> names(test.features.begin(), test.features.end());
+  for (const Shader& shader : test.shaders)
+    for (const spv::Capability each : capabilities_of(shader.module))
+      if (each == spv::Capability::VariablePointers ||
+          each == spv::Capability::VariablePointersStorageBuffer)
+        names.insert("VariablePointers");
+  Traits modes;
+  for (const std::string& name : names) modes.push_back("in a case with " + name);
+  return modes;
+}
+
+Traits joined(const Traits& a, const Traits& b) {
+  Traits both;
+  std::ranges::set_union(a, b, std::back_inserter(both));
+  return both;
+}
+
+bool is_named_by(const Traits& instruction, const Traits& conditions) {
+  // No draw is defined without its inputs and outputs, and a bug of buffers says nothing of them.
+  for (const std::string interface : {"in Input", "in Output"})
+    if (contains(instruction, interface) && !contains(conditions, interface)) return false;
+  return has_all_of(instruction, conditions);
+}
+
 std::vector<size_t> matches_in(const Case& test, uint32_t shader,
                                std::span<const Trigger> triggers) {
   const TraitReader reader(test, shader);
   const Outline& outline = reader.outline();
+  const Traits modes = modes_of(test);
   std::vector<size_t> positions;
   for (size_t i = outline.code_start(); i < outline.module().instructions.size(); ++i) {
     const std::string opcode = opcode_at(outline, i);
     const std::string& family = family_of(opcode);
     if (std::ranges::any_of(triggers, [&](const Trigger& each) {
           return is_omission(each) && (each.opcode == opcode || each.opcode == family) &&
-                 can_be_left_out(outline, i) && has_all_of(reader.all_at(i), each.conditions);
+                 can_be_left_out(outline, i) &&
+                 is_named_by(joined(reader.all_at(i), modes), each.conditions);
         }))
       positions.push_back(i);
   }
@@ -56,6 +84,11 @@ std::vector<Trigger> omissions_in(const Case& reduced) {
   }
   telling.insert(telling.end(), others.begin(), others.end());
   return telling;
+}
+
+Trigger within_modes_of(const Case& reduced, Trigger omission) {
+  omission.conditions = joined(omission.conditions, modes_of(reduced));
+  return omission;
 }
 
 bool has_match(const Case& test, const Trigger& omission) {

@@ -17,6 +17,10 @@ std::optional<Trigger> omission_at(const TraitReader& reader, size_t position);
 // One for each kind of instruction in a reduced case, those that say most first.
 std::vector<Trigger> omissions_in(const Case& reduced);
 
+// A bug that needs variable pointers or a feature of the case may show in any instruction. This one
+// leaves the instruction in cases without them.
+Trigger within_modes_of(const Case& reduced, Trigger omission);
+
 bool has_match(const Case& test, const Trigger& omission);
 
 // Each instruction that an omission among the triggers names gives way to the value that it first

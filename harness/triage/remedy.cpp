@@ -56,7 +56,7 @@ std::optional<Priced<Trigger>> best_omission(Runner& runner, const Failure& redu
   const double unmatched = share_of(passed, [](const Case&) { return false; });
   std::vector<Priced<Trigger>> candidates;
   for (const Trigger& site : sites)
-    for (const Trigger& omission : omissions_of(site, known)) {
+    for (const Trigger& omission : omissions_of(within_modes_of(reduced.test, site), known)) {
       if (contains(known.omissions, omission)) continue;
       const double share =
           share_of(passed, [&](const Case& each) { return has_match(each, omission); });

@@ -280,6 +280,25 @@ TEST_F(Remedies, AnOmissionNamesWhatPassingCasesLack) {
   EXPECT_THAT(narrow.avoided_shapes, testing::IsEmpty());
 }
 
+TEST_F(Remedies, AnOmissionKeepsToTheFeaturesOfItsCase) {
+  const Trigger singles[] = {{"OpFSub", {"gives f32"}}};
+  const Case plain = with_omissions(subtracting_floats(), singles).value();
+  Case robust = plain;
+  robust.features = {"robustBufferAccess"};
+  const Finding found = remedy("crash:OpFSub", robust, make_case({}));
+  ASSERT_THAT(found.omissions, testing::SizeIs(1));
+  EXPECT_TRUE(has_match(robust, found.omissions[0]));
+  EXPECT_FALSE(has_match(plain, found.omissions[0]));
+}
+
+TEST(Omissions, OneOfBufferStoresLeavesADrawItsPosition) {
+  const Case draw = generate(1, 100, {Features::parse("none,+graphics")});
+  const Trigger of_buffers{"OpStore", {"on vectors", "takes f32"}};
+  const Trigger of_outputs{"OpStore", {"in Output", "on vectors", "takes f32"}};
+  EXPECT_FALSE(has_match(draw, of_buffers));
+  EXPECT_TRUE(has_match(draw, of_outputs));
+}
+
 TEST_F(Remedies, AShapeThatPassingCasesHaveIsRefused) {
   EXPECT_THAT(remedy("crash:OpSelectionMerge", branching, make_case({})).avoided_shapes,
               ElementsAre(testing::Contains("OpSelectionMerge")));
