@@ -47,6 +47,7 @@ constexpr Rule extensions[] = {
     {Graphics,
      {Tessellation, Geometry, DrawParameters, Indirect, Demote, InterpolateAt, PerVertex,
       InputAttachments, StageStores}},
+    {Tessellation, {LatePatchSize}},
     {SharedMemory, {ZeroedMemory}},
     {Int64, {Atomics64}},
     {Atomics, {Atomics64, FloatAtomics}},
@@ -101,7 +102,8 @@ Features draw_features(Choices& choices, const Profile& profile) {
   Features drawn;
   for (uint32_t i = 0; i < word(Always); ++i) {
     const auto feature = static_cast<Feature>(i);
-    const bool is_drawn = choices.percent(chance_of(feature, usual));
+    // The plan of a tessellation draws that one.
+    const bool is_drawn = feature == LatePatchSize || choices.percent(chance_of(feature, usual));
     drawn.set(feature, possible.has(feature) && (is_drawn || possible.insists_on(feature)));
   }
   for (auto rule = std::rbegin(extensions); rule != std::rend(extensions); ++rule)

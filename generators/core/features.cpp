@@ -105,6 +105,7 @@ constexpr Row rows[] = {
     {"pixels", {"shaderStorageImageExtendedFormats"}},
     {"graphics", {"independentBlend"}},
     {"tessellation", {"tessellationShader", "shaderTessellationAndGeometryPointSize"}},
+    {"late-patch-size"},
     {"geometry", {"geometryShader", "shaderTessellationAndGeometryPointSize"}},
     {"draw-parameters", {"shaderDrawParameters"}},
     {"indirect", {"multiDrawIndirect", "drawIndirectFirstInstance"}},

@@ -93,6 +93,7 @@ enum class Feature : uint8_t {
   Pixels,
   Graphics,  // likewise
   Tessellation,
+  LatePatchSize,  // declared by the evaluation stage alone
   Geometry,
   DrawParameters,
   Indirect,

@@ -31,7 +31,8 @@ GeometryModes draw_geometry(Choices& choices, uint32_t input_vertices, bool foll
 PipelinePlan::PipelinePlan(Choices& choices, const Features& drawn, uint32_t size)
     : features(drawn), stages{StageKind::Vertex} {
   using enum Topology;
-  if (uses(choices, Feature::Tessellation, 45)) tessellation = draw_tessellation(choices);
+  if (uses(choices, Feature::Tessellation, features.insists_on(Feature::LatePatchSize) ? 100 : 45))
+    tessellation = draw_tessellation(choices);
   const bool has_geometry = uses(choices, Feature::Geometry, tessellation ? 25 : 45);
   if (tessellation) {
     stages = {StageKind::Vertex, StageKind::TessControl, StageKind::TessEvaluation};
@@ -40,6 +41,9 @@ PipelinePlan::PipelinePlan(Choices& choices, const Features& drawn, uint32_t siz
     corners = tessellation->modes.corners();
     // The validation layer looks only there for what a geometry stage is given.
     for (const size_t mode : {0U, 3U}) tessellation->declarers[mode] |= has_geometry ? 2 : 0;
+    uint32_t& of_size = tessellation->declarers[4];
+    if (features.insists_on(Feature::LatePatchSize)) of_size = 2;
+    if (!features.has(Feature::LatePatchSize)) of_size |= 1;
   } else {
     topology = has_geometry ? static_cast<Topology>(choices.below(static_cast<uint32_t>(Patches)))
                             : choices.among({Points, Points, Lines, LineStrip, Triangles, Triangles,

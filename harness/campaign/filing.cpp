@@ -200,11 +200,12 @@ bool Filing::file_lost_gpus(Runner& runner) {
     tally_.edit([&](RunRecord& run) {
       if (!contains(run.lost_gpus, name)) run.lost_gpus.push_back(name);
     });
-    // Unreduced, two of these look alike, and a finding would keep only the first.
+    // Unreduced, two of these may look alike, and a finding would keep only the first.
     set_aside("lost-gpu", test,
               fmt::format("{} is out of this run after a {}", name,
                           judgement.verdict == Verdict::Hang ? "hang" : "lost device"));
-    file_unreduced(runner, {Route({gpu}), std::move(test), std::move(judgement), {0, 0}});
+    const Failure loss{Route({gpu}), std::move(test), std::move(judgement), {0, 0}};
+    record(runner, triage_.file_loss(runner, loss), {});
   }
   return !losses.empty();
 }

@@ -1,6 +1,7 @@
 #include "harness/campaign/steering_plan.h"
 
 #include "generators/core/choices.h"
+#include "harness/campaign/recheck.h"
 #include "harness/reducer/subject.h"
 #include "harness/steering/gpu_safety.h"
 #include "harness/steering/omission.h"
@@ -52,7 +53,8 @@ SteeredCase steer_for_route(const Case& test, uint64_t seed, const Route& route,
   if (known.empty() || route.stages[0]->role == Role::Glslang) return result;
   Choices choices(digest("trial", seed));
   if (choices.percent(trial_percent)) {
-    result.on_trial = choices.among(known);
+    const KnownFinding chosen = choices.among(known);
+    if (!endangers_gpu(*chosen, route, toolbox.catalog())) result.on_trial = chosen;
     std::erase(known, result.on_trial);
   }
   std::vector<Shape> avoided;

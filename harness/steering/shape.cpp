@@ -118,10 +118,15 @@ Shape shape_of(const Case& test, const std::vector<std::string>& passes) {
           seen.emplace(opcode.op, opcode.glsl).second)
         traits.insert(name_of(opcode));
     }
-    if (has_patch_size(shader.module, StageKind::TessEvaluation))
-      traits.insert("OutputVertices in the evaluation stage");
+
     for (const FunctionRange& function : outline.functions()) add_flow(outline, function, traits);
   }
+  const auto declares_size = [&](StageKind stage) {
+    return std::ranges::any_of(
+        test.shaders, [&](const Shader& each) { return has_patch_size(each.module, stage); });
+  };
+  if (declares_size(StageKind::TessEvaluation) && !declares_size(StageKind::TessControl))
+    traits.insert("OutputVertices in the evaluation stage");
   return {traits.begin(), traits.end()};
 }
 

@@ -3,6 +3,7 @@
 #include <ctime>
 
 #include "corpus/cases/case_folder.h"
+#include "harness/steering/shape.h"
 #include "harness/triage/symptom.h"
 
 namespace spvhunt {
@@ -93,10 +94,12 @@ void Knowledge::flush() {
 
 void Knowledge::note_pass(const Route& route, const Case& test) {
   SharedCase copy;
+  const Shape shape = route.last().device.is_hardware ? shape_of(test, {}) : Shape();
   const std::scoped_lock lock(mutex_);
   for (const Target* stage : route.stages) {
     if (stage->role == Role::Reference) continue;
-    auto& [cases, count] = passed_[stage];
+    auto& [cases, count, traits] = passed_[stage];
+    traits.insert(shape.begin(), shape.end());
     ++count;
     if (count > passed_cases_kept && count % passes_for_each_kept != 0) continue;
     if (!copy) {
@@ -114,6 +117,15 @@ std::vector<SharedCase> Knowledge::passed_on(const Target& target) const {
   const auto found = passed_.find(&target);
   if (found == passed_.end()) return {};
   return {found->second.cases.begin(), found->second.cases.end()};
+}
+
+std::vector<std::string> Knowledge::novelties_for(const Target& gpu, const Case& test) const {
+  Shape shape = shape_of(test, {});
+  const std::scoped_lock lock(mutex_);
+  if (const auto found = passed_.find(&gpu); found != passed_.end())
+    std::erase_if(shape,
+                  [&](const std::string& each) { return found->second.traits.contains(each); });
+  return shape;
 }
 
 std::vector<Trigger> triggers_of(std::span<const KnownFinding> findings) {

@@ -31,11 +31,14 @@ class Knowledge {
   // A few of the latest cases that passed are kept, to tell what is common from what a bug needs.
   void note_pass(const Route& route, const Case& test);
   std::vector<SharedCase> passed_on(const Target& target) const;
+  // The case's traits that no case has had which passed on that GPU in this run.
+  std::vector<std::string> novelties_for(const Target& gpu, const Case& test) const;
 
  private:
   struct Passed {
     std::deque<SharedCase> cases;
     uint64_t count = 0;
+    std::set<std::string> traits;  // of them all, on a GPU
   };
 
   Store& store_;

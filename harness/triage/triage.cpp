@@ -20,6 +20,8 @@ constexpr size_t most_triggers = 24;
 constexpr uint32_t most_fruitless_reductions = 3;
 // To find a trigger and try the other targets takes dozens of runs, each with all of the prelude.
 constexpr size_t longest_examined_prelude = 8;
+// With more, too few cases have run for any to stand out.
+constexpr size_t most_suspects = 3;
 
 }  // namespace
 
@@ -72,6 +74,22 @@ Filed Triage::file_unreduced(Runner& runner, const Failure& failure) {
   Finding finding = describe(runner, failure, false, {});
   const std::scoped_lock lock(grouping_of(finding.blame));
   if (KnownFinding known = knowledge_.with_signature(finding.signatures[0])) return {known};
+  return {knowledge_.add(std::move(finding), failure.test, failure.test), true};
+}
+
+Filed Triage::file_loss(Runner& runner, const Failure& failure) {
+  const Shape suspects = knowledge_.novelties_for(*failure.judgement.blame, failure.test);
+  if (suspects.empty() || suspects.size() > most_suspects) return file_unreduced(runner, failure);
+  Finding finding = describe(runner, failure, false, {});
+  const std::string listed = fmt::format("{}", fmt::join(suspects, ", "));
+  finding.title += "; its first case with " + listed;
+  finding.signatures[0] += "|" + listed;
+  finding.id = id_for(finding.signatures[0]);
+  for (const std::string& each : suspects) finding.avoided_shapes.push_back({each});
+
+  const std::scoped_lock lock(grouping_of(finding.blame));
+  if (const KnownFinding known = knowledge_.with_signature(finding.signatures[0]))
+    return {knowledge_.update(known->id, [&](Finding& each) { absorb_knowledge(each, finding); })};
   return {knowledge_.add(std::move(finding), failure.test, failure.test), true};
 }
 

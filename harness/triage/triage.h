@@ -29,6 +29,8 @@ class Triage {
   // small as it has become.
   std::optional<Filed> advance(Runner& runner, Failure& failure, Headway& headway,
                                std::optional<Seconds> turn, IsFrequent is_frequent);
+  // Of a case that has hung or lost a GPU, where no experiment can be made.
+  Filed file_loss(Runner& runner, const Failure& failure);
 
  private:
   Filed file_unreduced(Runner& runner, const Failure& failure);

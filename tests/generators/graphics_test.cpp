@@ -38,6 +38,21 @@ TEST(GraphicsCases, EveryStageIsSpecializedUnderIdsOfItsOwn) {
   EXPECT_EQ(with_expressions.size(), 5U);
 }
 
+TEST(GraphicsCases, TheControlStageLacksThePatchSizeOnlyWithThatFeature) {
+  const auto lacking = [](const char* features) {
+    int count = 0;
+    for (uint64_t seed = 0; seed < 40; ++seed) {
+      const Case test = generate(seed, 100, {Features::parse(features)});
+      const auto control = std::ranges::find(test.shaders, "tess-control", &Shader::name);
+      count += declares(control->module, ExecutionMode::OutputVertices) ? 0 : 1;
+    }
+    return count;
+  };
+  EXPECT_GT(lacking("+tessellation"), 0);
+  EXPECT_EQ(lacking("+tessellation,-late-patch-size"), 0);
+  EXPECT_EQ(lacking("+late-patch-size"), 40);
+}
+
 TEST(GraphicsCases, AreLegalDefinedAndMostlyChecked) {
   constexpr const char* lists[] = {
       "+graphics",      "+graphics",    "+tessellation", "+geometry", "+tessellation,+geometry",

@@ -62,6 +62,21 @@ TEST_F(FragileGpu, OnceLostItGetsNothingMoreUnlessTheUserAsks) {
   EXPECT_GT(submissions(), 5);
 }
 
+TEST_F(FragileGpu, WhatWasNewInTheCaseThatLostItIsKeptAwayOnLaterNights) {
+  variables_ += " FRAGILE_GPU_OPCODE=" + std::to_string(word(Op::OpBitReverse));
+  const Strings night{"--route", "gpu",    "--seed", "1",          "--count",
+                      "100",     "--size", "20",     "--features", "none"};
+  const Json first = on_gpu(9999, campaign(night)).json();
+  EXPECT_THAT(first["summary"]["lost_gpus"], SizeIs(1));
+  EXPECT_THAT(first["findings"].at(0)["title"].get<std::string>(),
+              testing::ContainsRegex("its first case with .*OpBitReverse"));
+
+  const Json second = on_gpu(9999, campaign(night)).json();
+  EXPECT_THAT(second["summary"]["lost_gpus"], SizeIs(0));
+  EXPECT_GT(second["routes"][0]["avoided"], 0);
+  EXPECT_GT(second["routes"][0]["pass"], 50);
+}
+
 TEST_F(FragileGpu, OfSeveralJobsNoneSubmitsBehindTheCaseThatLosesIt) {
   const Json run = on_gpu(3, campaign({"--route", "gpu", "--time", "1h", "--jobs", "4"})).json();
   EXPECT_EQ(submissions(), 4);

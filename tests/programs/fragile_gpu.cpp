@@ -2,6 +2,7 @@
 //   FRAGILE_GPU_DRIVER  the other's library
 //   FRAGILE_GPU_LOG     a file that gets a line for each submission
 //   FRAGILE_GPU_LIFE    how many lines that may have before every submission loses the device
+//   FRAGILE_GPU_OPCODE  if set, a submission after a module with this opcode loses it too
 // Two processes that use the device at once leave the file LOG.device, and two that compile at once
 // LOG.compiler. The folder LOG.processes gets an entry for each that makes a device.
 
@@ -32,6 +33,8 @@ PFN_vkGetDeviceProcAddr real_device_address;
 PFN_vkQueueSubmit real_submit;
 PFN_vkCreateDevice real_create_device;
 PFN_vkCreateComputePipelines real_compile;
+PFN_vkCreateShaderModule real_create_module;
+bool is_doomed = false;
 
 void occupy(const std::string& part) {
   const std::string mark = std::getenv("FRAGILE_GPU_LOG") + ("." + part);
@@ -56,6 +59,14 @@ VkResult compile(VkDevice device, VkPipelineCache cache, uint32_t count,
   return real_compile(device, cache, count, infos, allocator, made);
 }
 
+VkResult create_module(VkDevice device, const VkShaderModuleCreateInfo* info,
+                       const VkAllocationCallbacks* allocator, VkShaderModule* made) {
+  if (const char* opcode = std::getenv("FRAGILE_GPU_OPCODE"))
+    for (size_t at = 5; at < info->codeSize / 4; at += info->pCode[at] >> 16)
+      is_doomed |= (info->pCode[at] & 0xffff) == std::stoul(opcode);
+  return real_create_module(device, info, allocator, made);
+}
+
 void get_properties(VkPhysicalDevice device, VkPhysicalDeviceProperties* properties) {
   real_properties(device, properties);
   properties->deviceType = VK_PHYSICAL_DEVICE_TYPE_DISCRETE_GPU;
@@ -70,7 +81,7 @@ VkResult submit(VkQueue queue, uint32_t count, const VkSubmitInfo* work, VkFence
   occupy("device");
   const char* log = std::getenv("FRAGILE_GPU_LOG");
   std::ofstream(log, std::ios::app) << '\n';
-  if (std::filesystem::file_size(log) <= std::stoull(std::getenv("FRAGILE_GPU_LIFE")))
+  if (!is_doomed && std::filesystem::file_size(log) <= std::stoull(std::getenv("FRAGILE_GPU_LIFE")))
     return real_submit(queue, count, work, fence);
   // As a real one, it takes a while to notice, in which others could submit.
   std::this_thread::sleep_for(std::chrono::milliseconds(500));
@@ -88,6 +99,7 @@ PFN_vkVoidFunction device_address(VkDevice device, const char* name) {
   const PFN_vkVoidFunction theirs = real_device_address(device, name);
   const std::string_view wanted = name;
   if (wanted == "vkCreateComputePipelines") return wrap(theirs, real_compile, compile);
+  if (wanted == "vkCreateShaderModule") return wrap(theirs, real_create_module, create_module);
   return wanted == "vkQueueSubmit" ? wrap(theirs, real_submit, submit) : theirs;
 }
 
