@@ -66,13 +66,7 @@ ExitStatus run_command(const Arguments& arguments) {
   Toolbox toolbox(linked);
   defined_input(arguments, toolbox);
   for (const auto& [name, command] : target_options(arguments).tools) check_tool(name, command);
-  for (const std::string& route : arguments.routes) {
-    const std::string last = route.substr(route.rfind('+') + 1);
-    if (const auto role = fixed_role(last.substr(0, last.find('@')));
-        role && Target{.role = *role}.is_tool())
-      throw BadInput(
-          fmt::format("\"{0}\" is no route: it lacks an executor, as in {0}+ref", route));
-  }
+  for (const std::string& route : arguments.routes) check_ending(route);
   try {
     return run_inputs(arguments);
   } catch (const BadInput& error) {

@@ -93,6 +93,11 @@ std::vector<Route> default_routes(Catalog& catalog) {
   return routes;
 }
 
+[[noreturn]] void refuse_order(std::string_view spelling) {
+  throw BadInput(fmt::format(
+      "\"{}\" is no route: a route is any tools and then one executor, such as opt+ref", spelling));
+}
+
 }  // namespace
 
 Route::Route(std::vector<const Target*> targets)
@@ -101,6 +106,13 @@ Route::Route(std::vector<const Target*> targets)
 bool Route::has(Role role) const { return std::ranges::count(stages, role, &Target::role) != 0; }
 
 std::string Route::full_name() const { return joined(stages, &Target::full_name); }
+
+void check_ending(std::string_view spelling) {
+  const std::string_view last = spelling.substr(spelling.rfind('+') + 1);
+  if (const auto role = fixed_role(last.substr(0, last.find('@')));
+      role && Target{.role = *role}.is_tool())
+    refuse_order(spelling);
+}
 
 Route parse_route(std::string_view spelling, Catalog& catalog) {
   check_compile_only(catalog);
@@ -111,10 +123,7 @@ Route parse_route(std::string_view spelling, Catalog& catalog) {
     check_rule(spelling.substr(first, end - first), catalog);
     const Target& target = catalog.find(spelling.substr(first, end - first));
     const bool ends_route = target.is_executor() || target.role == Role::Validator;
-    if (end == spelling.size() ? !ends_route : !target.is_tool())
-      throw BadInput(fmt::format(
-          "\"{}\" is no route: a route is any tools and then one executor, such as opt+ref",
-          spelling));
+    if (end == spelling.size() ? !ends_route : !target.is_tool()) refuse_order(spelling);
     if (target.role == Role::OpenGl && (route.stages.empty() || route.last().role != Role::Cross))
       throw BadInput(fmt::format("\"{0}\" is no route: {1} takes GLSL, as in cross+{1}", spelling,
                                  target.name));

@@ -31,6 +31,8 @@ struct Route {
 
 // Throws BadInput.
 Route parse_route(std::string_view spelling, Catalog& catalog);
+// Throws the same if it ends in a built-in tool. No target is looked up.
+void check_ending(std::string_view spelling);
 // The spelled routes; with none, the defaults.
 std::vector<Route> choose_routes(const std::vector<std::string>& spellings, Catalog& catalog);
 // The shortest route that tests the target.
