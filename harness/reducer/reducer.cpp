@@ -145,7 +145,7 @@ class Reducer {
 
  private:
   bool is_late() {
-    was_late_ = options_.enough_time && Clock::now() - started_ > *options_.enough_time;
+    was_late_ = options_.enough_time && now_but_for_turns() - started_ > *options_.enough_time;
     return was_late_;
   }
 
@@ -398,7 +398,7 @@ class Reducer {
   bool allows_poison_;
   bool had_free_subgroups_;
   uint64_t step_budget_;
-  Clock::time_point started_ = Clock::now();
+  Clock::time_point started_ = now_but_for_turns();
   bool was_late_ = false;
   std::mutex mutex_;
   std::set<uint64_t> tried_;

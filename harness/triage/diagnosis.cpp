@@ -83,7 +83,7 @@ ptrdiff_t count_names(const Case& test) {
 
 std::optional<Learned> find_trigger(Runner& runner, const Failure& failure,
                                     std::span<const Trigger> known, const Finding& finding) {
-  const Clock::time_point start = Clock::now();
+  const Clock::time_point start = now_but_for_turns();
   const Patience patience = is_runaway(failure.judgement) ? Patience::Short : Patience::Usual;
   // Names reach a result only through source text. Elsewhere they only move the memory that it is
   // wrongly read from.
@@ -92,7 +92,8 @@ std::optional<Learned> find_trigger(Runner& runner, const Failure& failure,
   std::optional<Learned> learned =
       learn_trigger(failure.test, known, finding.first_wrong, [&](const Case& variant) {
         if (keeps_names && count_names(variant) < count_names(failure.test)) return false;
-        if (Clock::now() - start > time_for_learning || runner.why_illegal(variant)) return false;
+        if (now_but_for_turns() - start > time_for_learning || runner.why_illegal(variant))
+          return false;
         // The other form may hold a known trigger.
         const Case tried = steer(variant, known).value_or(variant);
         if (endangers(failure.route, tried, failure.test)) return false;

@@ -145,12 +145,12 @@ bool reduce_for_a_turn(Runner& runner, Failure& failure, std::span<const Trigger
   // Each turn ends with a test under the full time limit.
   const bool is_last = !turn || runs_away || left <= *turn;
   Runner* const runners[] = {&runner};
-  const Clock::time_point start = Clock::now();
+  const Clock::time_point start = now_but_for_turns();
   const Reduction result = reduce_failure(runners, failure, known,
                                           {.enough_time = is_last ? left : *turn,
                                            .refusals = &headway.refusals,
                                            .may_go_on = !is_last});
-  headway.spent += Clock::now() - start;
+  headway.spent += now_but_for_turns() - start;
   if (!result.complete) throw Interrupted();
   return is_last || !result.is_late;
 }

@@ -5,14 +5,22 @@
 namespace spvhunt {
 namespace {
 
+thread_local Clock::duration waited{0};
+
 Turn turn_if(bool is_gpu) {
   static std::recursive_mutex gpus;
-  return is_gpu ? Turn(gpus) : Turn();
+  if (!is_gpu) return {};
+  const Clock::time_point start = Clock::now();
+  Turn turn(gpus);
+  waited += Clock::now() - start;
+  return turn;
 }
 
 }  // namespace
 
 Turn turn_on(const Target& target) { return turn_if(target.device.is_hardware); }
+
+Clock::time_point now_but_for_turns() { return Clock::now() - waited; }
 
 std::shared_ptr<Station::Post> Station::shared_post(const Target& target) {
   static std::map<const Target*, std::weak_ptr<Post>> posts;

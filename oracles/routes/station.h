@@ -15,6 +15,9 @@ namespace spvhunt {
 using Turn = std::unique_lock<std::recursive_mutex>;
 // Waits for it. An empty one at once, for what is no GPU.
 [[nodiscard]] Turn turn_on(const Target& target);
+// A clock that stands still while this thread waits for a turn, so that other jobs do not use up
+// the time that a piece of work is allowed.
+Clock::time_point now_but_for_turns();
 
 // What a process had been given, up to one thread's last case.
 struct CaseHistory {

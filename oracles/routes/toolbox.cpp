@@ -139,7 +139,7 @@ Reply Toolbox::run_on_driver(const Target& driver, const Case& test, Job job, Li
     if (turn) {
       turn.unlock();
     } else {
-      turn.lock();
+      turn = turn_on(driver);
       if (!may_go_on()) return Unsupported{gpu_taken_out};
     }
     reply = station(driver).resume(limits);

@@ -2,6 +2,8 @@
 
 #include <gmock/gmock.h>
 
+#include <future>
+
 #include "oracles/routes/toolbox.h"
 #include "tests/support/shaders.h"
 
@@ -47,6 +49,18 @@ TEST_F(SharedGpu, WhoeverAsksForANewProcessIsTheFirstInIt) {
   run(other_, "b");
   run(one_, "c");
   EXPECT_THAT(history_of(one_), ElementsAre("c"));
+}
+
+TEST_F(SharedGpu, TheWaitForATurnIsTakenOffTheClock) {
+  const auto lag = [] { return Clock::now() - now_but_for_turns(); };
+  Turn held = turn_on(gpu_);
+  auto waited = std::async(std::launch::async, [&] {
+    const Turn turn = turn_on(gpu_);
+    return lag();
+  });
+  EXPECT_EQ(waited.wait_for(std::chrono::milliseconds(500)), std::future_status::timeout);
+  held.unlock();
+  EXPECT_GT(waited.get(), std::chrono::milliseconds(1));
 }
 
 TEST_F(SharedGpu, EachPaysForItsOwnCases) {
