@@ -1,5 +1,6 @@
 #include "harness/steering/gpu_safety.h"
 
+#include "harness/steering/shape.h"
 #include "spirv/interpreter/graphics/helpers.h"
 #include "spirv/module/flow.h"
 #include "spirv/module/operands.h"
@@ -93,8 +94,9 @@ bool endangers(const Route& route, const Case& variant, const Case& original) {
   // Drivers shade whole quads, those on a CPU too.
   if (route.last().is_driver() && has_unsafe_helpers(variant) && !has_unsafe_helpers(original))
     return true;
-  return route.last().device.is_hardware && has_fragile_loop(variant) &&
-         !has_fragile_loop(original);
+  return route.last().device.is_hardware &&
+         ((has_fragile_loop(variant) && !has_fragile_loop(original)) ||
+          (has_late_patch_size(variant) && !has_late_patch_size(original)));
 }
 
 }  // namespace spvhunt

@@ -87,6 +87,14 @@ void add_image_operands(const Instruction& each, std::set<std::string>& traits) 
 
 }  // namespace
 
+bool has_late_patch_size(const Case& test) {
+  const auto declares = [&](StageKind stage) {
+    return std::ranges::any_of(
+        test.shaders, [&](const Shader& each) { return has_patch_size(each.module, stage); });
+  };
+  return declares(StageKind::TessEvaluation) && !declares(StageKind::TessControl);
+}
+
 Shape shape_of(const Case& test, const std::vector<std::string>& passes) {
   std::set<std::string> traits(passes.begin(), passes.end());
   for (std::string& name : oddities_in(test)) traits.insert(std::move(name));
@@ -121,12 +129,7 @@ Shape shape_of(const Case& test, const std::vector<std::string>& passes) {
 
     for (const FunctionRange& function : outline.functions()) add_flow(outline, function, traits);
   }
-  const auto declares_size = [&](StageKind stage) {
-    return std::ranges::any_of(
-        test.shaders, [&](const Shader& each) { return has_patch_size(each.module, stage); });
-  };
-  if (declares_size(StageKind::TessEvaluation) && !declares_size(StageKind::TessControl))
-    traits.insert("OutputVertices in the evaluation stage");
+  if (has_late_patch_size(test)) traits.insert("OutputVertices in the evaluation stage");
   return {traits.begin(), traits.end()};
 }
 

@@ -13,4 +13,7 @@ Shape shape_of(const Case& test, const std::vector<std::string>& passes);
 
 inline bool is_pass(const std::string& trait) { return trait.starts_with("-"); }
 
+// Only its evaluation stage declares OutputVertices.
+bool has_late_patch_size(const Case& test);
+
 }  // namespace spvhunt

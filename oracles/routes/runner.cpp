@@ -336,6 +336,8 @@ Runner::Confirmation Runner::confirm(const Route& route, const Case& test, const
   if (result.rate.failures != 0 || log.size < 2 || route.breaks_rules()) return result;
 
   std::vector<Case> history = log.read();
+  // A full disk may have emptied it since.
+  if (history.empty()) return result;
   Case last = std::move(history.back());
   history.pop_back();
   last.prelude = std::move(history);

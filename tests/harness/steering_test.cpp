@@ -235,6 +235,17 @@ TEST(GpuSafety, ALoopWhoseExitNeverChangesIsKeptFromHardware) {
   EXPECT_FALSE(endangers(route, looping_while("%fixed"), looping_while("%fixed")));
 }
 
+TEST(GpuSafety, NoVariantIsTheFirstToLeaveThePatchSizeToTheEvaluationStage) {
+  const Case early = generate(1, 100, {Features::parse("+tessellation,-late-patch-size")});
+  const Case late = generate(1, 100, {Features::parse("+late-patch-size")});
+  Target driver;
+  const Route route({&driver});
+  EXPECT_FALSE(endangers(route, late, early));
+  driver.device.is_hardware = true;
+  EXPECT_TRUE(endangers(route, late, early));
+  EXPECT_FALSE(endangers(route, late, late));
+}
+
 // Otherwise their variants would go unguarded.
 TEST(GpuSafety, GeneratedLoopsAreNotFragile) {
   for (uint64_t seed = 0; seed < 100; ++seed)
