@@ -16,6 +16,8 @@ struct Observation {
 };
 
 Observation observe(Runner& runner, const Route& route, const Case& test) {
+  if (const auto complaint = runner.why_illegal(test))
+    throw std::logic_error(fmt::format("{} is not legal: {}\n", test.history.at(0), *complaint));
   const Judgement seen = runner.run(route, test, interpret(test));
   if (!seen.failed()) return {seen.verdict};
   const std::optional<Failure> again = confirm(runner, {route, test, seen});
@@ -35,6 +37,9 @@ void stability_figure(Catalog& catalog, const FigureArguments& arguments) {
     in_parallel(catalog, count, [&](Runner& runner, uint64_t step) {
       const uint64_t i = run == 0 ? step : count - 1 - step;
       cases[i][run] = observe(runner, route, generate(first_seed + i, case_size, profile));
+      // Each later case would be skipped, and count as stable.
+      if (!runner.take_lost_gpus().empty())
+        throw std::runtime_error(fmt::format("the GPU was lost at seed {}\n", first_seed + i));
     });
 
   std::map<std::string, uint64_t> counts;

@@ -21,7 +21,7 @@ add_dependencies(spvhunt_tests faulty_tool)
 add_library(fragile_gpu MODULE programs/fragile_gpu.cpp)
 target_include_directories(fragile_gpu SYSTEM PRIVATE ${vulkan_include})
 target_link_libraries(fragile_gpu PRIVATE ${CMAKE_DL_LIBS})
-add_dependencies(spvhunt_tests fragile_gpu installables)
+add_dependencies(spvhunt_tests fragile_gpu installables bench_figures)
 
 # An outside project is built as this one is.
 set_property(SOURCE harness/install_test.cpp PROPERTY COMPILE_DEFINITIONS

@@ -28,6 +28,13 @@ class FragileGpu : public Nights {
     words.insert(words.end(), {"--json", "--icd", "gpu=" + at("gpu.json")});
     return spvhunt_cli(words, variables_ + " FRAGILE_GPU_LIFE=" + std::to_string(life));
   }
+  // The mock is the only driver, and has the name of the one behind it.
+  Ran audit(int life) const {
+    return shell(variables_ + " FRAGILE_GPU_LIFE=" + std::to_string(life) + " VK_DRIVER_FILES=" +
+                 at("gpu.json") + " SPVHUNT=" + shell_quoted(built_file("spvhunt").string()) + " " +
+                 shell_quoted(source_file("bench/audit").string()) + " " + at("out") +
+                 " lavapipe 30 none --size 20");
+  }
   size_t submissions() const { return std::filesystem::file_size(at("log")); }
   ptrdiff_t processes() const {
     return std::distance(std::filesystem::directory_iterator(at("log.processes")), {});
@@ -118,6 +125,28 @@ TEST_F(FragileGpu, ACampaignEndsWithItsLastRoute) {
   const Json run = on_gpu(0, campaign({"--route", "gpu", "--time", "1h"})).json();
   EXPECT_EQ(run["cases"], 1);
   EXPECT_EQ(submissions(), 1);
+}
+
+TEST_F(FragileGpu, AnAuditTestsItsCountAndRunsATenthTwice) {
+  const Ran ran = audit(999);
+  EXPECT_EQ(ran.status, 0) << ran.err;
+  EXPECT_THAT(ran.out, HasSubstr(": 30 tested of 30 cases"));
+  EXPECT_THAT(ran.out, HasSubstr(": 3 pass twice"));
+  EXPECT_EQ(submissions(), 36);
+}
+
+TEST_F(FragileGpu, AnAuditEndsWhenItsCampaignLosesIt) {
+  const Ran ran = audit(5);
+  EXPECT_EQ(ran.status, 1);
+  EXPECT_THAT(ran.err, HasSubstr("lost: lavapipe"));
+  EXPECT_EQ(submissions(), 6);
+}
+
+TEST_F(FragileGpu, AnAuditFailsWhenARepeatLosesIt) {
+  const Ran ran = audit(31);
+  EXPECT_EQ(ran.status, 1);
+  EXPECT_THAT(ran.err, HasSubstr("the GPU was lost at seed"));
+  EXPECT_EQ(submissions(), 32);
 }
 
 TEST_F(FragileGpu, AReductionSaysThatItHasLostIt) {
