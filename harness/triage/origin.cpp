@@ -82,10 +82,11 @@ std::optional<Failure> as_wrong_result(Runner& runner, const Failure& failure,
 
 }  // namespace
 
-void trace_to_origin(Runner& runner, Failure& reduced, std::span<const Trigger> known) {
+void trace_to_origin(Runner& runner, Failure& reduced, std::vector<Trigger>& known) {
   const auto go_on_with = [&](std::optional<Failure> earlier) {
     if (!earlier) return;
     reduced = std::move(*earlier);
+    if (depends_on(runner, reduced.route, reduced.test, reduced.judgement, known)) known.clear();
     reduce_or_throw(runner, reduced, known);
   };
   go_on_with(in_embedded_tool(runner, reduced));

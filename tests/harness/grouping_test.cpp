@@ -149,6 +149,30 @@ TEST(Grouping, AWrongResultIsNotPutDownToNamesThatNoTextCarries) {
               ElementsAre(HasSubstr("OpUMod")));
 }
 
+TEST(Grouping, AKnownTriggerThatAnEarlierPassBringsInMakesNoFalseCause) {
+  // The first pass makes an OpSMod of an OpUMod, and the second crashes on that.
+  FaultyOptimizer optimizer(
+      "case $* in *strength*ccp*) faults=crash:OpUMod;; *strength*) faults=OpUMod=OpSMod;; "
+      "*) faults=crash:OpSMod;; esac");
+  Case test = computing("%y = OpUMod %u32 %c7 %c3");
+  test.opt_passes = {"--strength-reduction", "--ccp"};
+  const TemporaryFolder folder;
+  Store store(folder.path(), Store::Mode::Campaign);
+  Knowledge knowledge(store);
+  knowledge.add({.id = "0000aaaa",
+                 .verdict = Verdict::InvalidOutput,
+                 .affected = {optimizer.route.stages[0]->full_name()},
+                 .triggers = {{"OpSMod", {}, "use other opcodes"}}},
+                test, test);
+
+  const Failure failure{optimizer.route, test,
+                        optimizer.runner.run(optimizer.route, test, interpret(test))};
+  ASSERT_EQ(failure.judgement.verdict, Verdict::Crash);
+  const auto never = [](const std::string&) { return false; };
+  EXPECT_THAT(Triage(knowledge, true).file(optimizer.runner, failure, never).finding->title,
+              HasSubstr("--ccp: crash with OpSMod"));
+}
+
 TEST(Grouping, OneComplaintAboutCasesWithNothingInCommonIsTwoFindings) {
   const Case length = computing("%y = OpArrayLength %u32 %in 0");
   const Case choice = computing(
