@@ -7,6 +7,7 @@
 #include "harness/campaign/disk_cap.h"
 #include "harness/steering/steer.h"
 #include "harness/triage/symptom.h"
+#include "oracles/routes/legality.h"
 #include "reports/bundle/bundle.h"
 #include "reports/text/terminal.h"
 #include "spirv/support/errors.h"
@@ -211,6 +212,10 @@ bool Filing::file_lost_gpus(Runner& runner) {
 }
 
 bool Filing::file_validator_crash(Runner& runner, const Case& test) {
+  // One that it is known to refuse is our fault, whatever it does then.
+  if (const auto found = find_illegality(test, runner.toolbox());
+      !found || !found->validator_failure)
+    return false;
   Failure failure{Route({&runner.catalog().find("val")}), test};
   failure.judgement = runner.run(failure.route, test, {}, Patience::Long);
   if (failure.judgement.verdict != Verdict::Crash) return false;

@@ -99,6 +99,27 @@ std::optional<std::string> why_unbound(const Case& test, const Pipeline& pipelin
   return why_views_are_unfit(test, pipeline, module, interface.handles);
 }
 
+// Only each other, names and decorations may refer to these, so a valid module stays valid.
+Module without_non_semantic_instructions(Module module) {
+  std::set<Id> sets;
+  std::set<Id> gone;
+  const auto starts_with_one = [](const Instruction& each, const std::set<Id>& ids) {
+    return !each.operands.empty() && ids.contains(each.operands[0]);
+  };
+  for (const Instruction& each : module.instructions) {
+    if (each.op == Op::OpExtInstImport && string_at(each, 0).starts_with("NonSemantic."))
+      sets.insert(each.result);
+    if (name_of(each.op).starts_with("OpExtInst") && each.type != 0 && starts_with_one(each, sets))
+      gone.insert(each.result);
+  }
+  gone.merge(sets);
+  std::erase_if(module.instructions, [&](const Instruction& each) {
+    const bool annotates = each.op == Op::OpName || name_of(each.op).starts_with("OpDecorate");
+    return gone.contains(each.result) || (annotates && starts_with_one(each, gone));
+  });
+  return module;
+}
+
 std::optional<Illegality> find_invalidity(const Module& module, const Case& test, Toolbox& toolbox,
                                           Limits limits, const Target* validator = nullptr) {
   if (!contains(all_versions, module.version))
@@ -108,8 +129,14 @@ std::optional<Illegality> find_invalidity(const Module& module, const Case& test
   Reply reply = toolbox.validate(*validator, write_module(module), test, limits);
   if (std::holds_alternative<Finished>(reply)) return std::nullopt;
   const auto* refusal = std::get_if<Refused>(&reply);
-  if (refusal == nullptr)
+  if (refusal == nullptr) {
+    // It may have failed while it quoted the debug information for a refusal.
+    if (const Module bare = without_non_semantic_instructions(module); bare != module)
+      if (auto found = find_invalidity(bare, test, toolbox, limits, validator);
+          found && found->is_invalid)
+        return found;
     return Illegality{"the validator crashes or hangs on it", std::move(reply)};
+  }
   return Illegality{refusal->message.substr(0, refusal->message.find_last_not_of(" \n") + 1),
                     std::nullopt, true};
 }

@@ -3,7 +3,8 @@
 #include <gmock/gmock.h>
 
 #include "corpus/cases/case_folder.h"
-#include "oracles/targets/catalog.h"
+#include "oracles/routes/legality.h"
+#include "oracles/routes/runner.h"
 #include "oracles/tools/tools.h"
 #include "spirv/module/binary.h"
 #include "tests/support/cli.h"
@@ -116,6 +117,63 @@ TEST_F(Validators, ACrashOfTheNewestOnAValidCaseIsReducedAndBundled) {
   EXPECT_EQ(validation_errors(load_case(bundle_of(finding)).shaders[0].module), "");
   EXPECT_EQ(reproduce(finding, with_own_validator()), 1);
   EXPECT_EQ(reproduce(finding, ""), 0);
+}
+
+// As version 2026.4 does when it quotes a source that has no text.
+constexpr const char* crash_in_refusal =
+    R"(spirv-val "$@" && exit; grep -q NonSemantic "$file" && kill -ABRT $$; exit 1)";
+
+Case with_debug_information() {
+  return make_case({.annotations = R"(%file = OpString "a.comp" OpName %source "source")",
+                    .declarations = "%source = OpExtInst %void %debug DebugSource %file",
+                    .body = "%y = OpIMul %u32 %x %c7",
+                    .results = {"%y"},
+                    .capabilities = R"(OpExtension "SPV_KHR_non_semantic_info")",
+                    .imports = R"(%debug = OpExtInstImport "NonSemantic.Shader.DebugInfo.100")"});
+}
+
+Case made_invalid(Case test) {
+  std::ranges::find(test.shaders[0].module.instructions, Op::OpIMul, &Instruction::op)->op =
+      Op::OpFMul;
+  return test;
+}
+
+TEST_F(Validators, ACrashInARefusalDoesNotHideThatAToolsOutputIsInvalid) {
+  install("2999.1", crash_in_refusal);
+  save_case(with_debug_information(), at("valid"));
+  save_case(made_invalid(with_debug_information()), at("invalid"));
+  const Json result = cli({"run", at("valid"), "--route", "bad+ref", "--tool",
+                           "bad=true {in}; cp " + at("invalid/compute.spv") + " {out}"})
+                          .json()["results"][0];
+  EXPECT_EQ(result["verdict"], "invalid-output");
+  EXPECT_EQ(result["blame"], "bad");
+  EXPECT_THAT(result["message"], HasSubstr("FMul"));
+}
+
+TEST_F(Validators, AfterACrashInARefusalAnOlderOneCannotVouchForTheCase) {
+  // Only this one knows the rule.
+  install("2999.1", R"(spirv-dis "$file" | grep -q OpIMul || exit 0
+      grep -q NonSemantic "$file" && kill -ABRT $$; echo no products; exit 1)");
+  Catalog catalog({.prefixes = {at("")}});
+  EXPECT_THAT(Runner(catalog).why_illegal(with_debug_information()),
+              testing::Optional(HasSubstr("no products")));
+}
+
+TEST_F(Validators, ACrashOnValidDebugInformationIsStillItsOwn) {
+  install("2999.1", R"(grep -q NonSemantic "$file" && kill -ABRT $$; exec spirv-val "$@")");
+  Catalog catalog({.prefixes = {at("")}});
+  Toolbox toolbox(catalog);
+  const std::optional<Illegality> found = find_illegality(with_debug_information(), toolbox);
+  EXPECT_TRUE(found && found->validator_failure && !found->is_invalid);
+}
+
+TEST_F(Validators, ACrashInTheRefusalOfAGeneratedCaseIsOurFault) {
+  install("2999.1", R"(grep -q NonSemantic "$file" && kill -ABRT $$; exit 1)");
+  const Json run = cli({"fuzz", "--route", "ref", "--count", "3", "--seed", "1", "--size", "40",
+                        "--features", "debug-info,+debug-info", "--out", at("out")})
+                       .json();
+  EXPECT_EQ(run["internal_faults"], 3);
+  EXPECT_THAT(run["findings"], testing::IsEmpty());
 }
 
 TEST_F(Validators, InvalidModulesReachNoToolAndNoGpu) {
