@@ -92,6 +92,8 @@ TEST_F(FragileGpu, OfSeveralJobsNoneSubmitsBehindTheCaseThatLosesIt) {
 }
 
 TEST_F(FragileGpu, AllJobsShareOneProcess) {
+  // What a sanitizer keeps of freed memory would have the worker replaced for its growth.
+  variables_ += " ASAN_OPTIONS=quarantine_size_mb=16";
   const Json run = on_gpu(999, campaign({"--route", "gpu", "--count", "40", "--jobs", "6"})).json();
   EXPECT_EQ(run["routes"][0]["pass"], 40);
   EXPECT_EQ(processes(), 1);

@@ -119,8 +119,10 @@ TEST_F(Guided, ASignalEndsItWithItsSummaryAndItsFuzzers) {
 }
 
 TEST_F(Guided, EachEntryPointRunsAlone) {
-  for (const char* subject : {"val", "cross", "vulkan"}) {
-    const Ran ran = entry_point(subject, "-runs=4", "SPVHUNT_FUZZ_SIZE=40");
+  for (const std::string subject : {"val", "cross", "vulkan"}) {
+    // lavapipe leaks an LLVM listener for each shader, and here it is in the sanitized process.
+    const std::string leaks = subject == "vulkan" ? " ASAN_OPTIONS=detect_leaks=0" : "";
+    const Ran ran = entry_point(subject, "-runs=4", "SPVHUNT_FUZZ_SIZE=40" + leaks);
     EXPECT_EQ(ran.status, 0) << ran.err;
     EXPECT_THAT(ran.err, HasSubstr("Done 4 runs"));
     EXPECT_THAT(ran.err, HasSubstr("has no fuzzer coverage"));
