@@ -67,30 +67,6 @@ void unwrap(Draft& draft, const FunctionRange& function, const BlockRange& heade
 
 }  // namespace
 
-void inline_call(Editor& editor, size_t position, const FunctionRange& callee) {
-  const Instruction& call = editor.at(position);
-  const BlockRange& block = *editor.outline().block_at(position);
-  const FunctionRange& caller = *editor.outline().function_at(position);
-  const BlockRange& last = callee.blocks.back();
-  for (size_t i = 0; i < callee.parameters.size(); ++i)
-    editor.replace_uses(callee.parameters[i], call.operands[i + 1]);
-  if (editor.at(last.last).op == Op::OpReturnValue)
-    editor.replace_uses(call.result, editor.at(last.last).operands[0]);
-  editor.replace_uses(callee.blocks[0].label, block.label);
-
-  Instructions variables{editor.at(caller.blocks[0].first)};
-  Instructions body;
-  for (size_t i = callee.blocks[0].first + 1; i < last.last; ++i)
-    (editor.at(i).op == Op::OpVariable ? variables : body).push_back(editor.at(i));
-  for (size_t i = callee.first; i <= callee.last; ++i) editor.remove(i);
-  editor.replace(caller.blocks[0].first, variables);
-  editor.replace(position, body);
-  // The rest of the caller's block now ends the callee's last.
-  for (size_t i = caller.first; i < caller.last; ++i)
-    if (editor.at(i).op == Op::OpPhi)
-      std::ranges::replace(editor.change(i).operands, block.label, last.label);
-}
-
 Edits keep_branch_taken(const View& view) {
   Edits edits;
   if (view.subject.outcome.status != Status::Defined) return edits;
@@ -167,26 +143,6 @@ Edits join_blocks(const View& view) {
         }
       });
     }
-  }
-  return edits;
-}
-
-Edits inline_calls(const View& view) {
-  std::map<Id, std::vector<size_t>> calls;
-  for (size_t i = view.outline.code_start(); i < view.all.size(); ++i)
-    if (view.all[i].op == Op::OpFunctionCall) calls[view.all[i].operands[0]].push_back(i);
-  Edits edits;
-  for (const auto& [id, positions] : calls) {
-    const FunctionRange& callee = *view.outline.function(id);
-    const auto returns = [&](const BlockRange& block) {
-      return view.all[block.last].op == Op::OpReturn ||
-             view.all[block.last].op == Op::OpReturnValue;
-    };
-    if (positions.size() == 1 && std::ranges::count_if(callee.blocks, returns) == 1 &&
-        returns(callee.blocks.back()))
-      edits.emplace_back([callee, position = positions[0]](Draft& draft) {
-        inline_call(draft.editor, position, callee);
-      });
   }
   return edits;
 }

@@ -71,6 +71,7 @@ Edits forward_equal_values(const View& view);
 Edits bypass_instructions(const View& view);
 Edits reuse_earlier_values(const View& view);
 Edits scalars_for_vectors(const View& view);
+Edits narrower_stores(const View& view);
 Edits simpler_constants(const View& view);
 
 // Atomics and subgroups.
@@ -85,7 +86,10 @@ Edits skip_constructs(const View& view);
 Edits keep_one_arm(const View& view);
 Edits unwrap_loops(const View& view);
 Edits join_blocks(const View& view);
+
+// Calls.
 Edits inline_calls(const View& view);
+Edits shorter_signatures(const View& view);
 
 // Declarations.
 Edits plainer_types(const View& view);

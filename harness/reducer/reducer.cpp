@@ -77,6 +77,8 @@ constexpr Pass polish[] = {
     {plainer_formats, OneOf, High, true},
     {plainer_parallel_operations, OneOf},
     {reuse_earlier_values},
+    {shorter_signatures, OneOf},
+    {narrower_stores, OneOf},
     {values_without_outputs, OneOf},
     {less_specialization},
     {fewer_attributes, Together, Low, true},

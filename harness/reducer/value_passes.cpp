@@ -254,6 +254,40 @@ Edits scalars_for_vectors(const View& view) {
   return edits;
 }
 
+// Of a constant aggregate, only one part is stored.
+Edits narrower_stores(const View& view) {
+  constexpr uint32_t most_parts = 8;
+  Edits edits;
+  for (size_t i = view.outline.code_start(); i < view.all.size(); ++i) {
+    if (view.all[i].op != Op::OpStore) continue;
+    const Instruction& pointer = *view.outline.definition(view.all[i].operands[0]);
+    const Instruction& whole = *view.outline.definition(view.all[i].operands[1]);
+    const Type type = view.types[whole.type];
+    if ((whole.op != Op::OpConstantComposite && whole.op != Op::OpConstantNull) ||
+        !type->is_aggregate() || !view.types[pointer.type]->is_pointer())
+      continue;
+    // A chain on a chain would make the case larger.
+    const Operands path =
+        pointer.op == Op::OpAccessChain ? pointer.operands : Operands{pointer.result};
+    for (uint32_t part = 0; part < std::min(type->count, most_parts); ++part)
+      edits.emplace_back([=](Draft& draft) {
+        Editor& editor = draft.editor;
+        Assembler& assembler = editor.assembler();
+        const Type to_whole = editor.value(pointer.result).type;
+        const Type of_part = to_whole->element->part(part);
+        Instruction chain{Op::OpAccessChain, assembler.pointer_to(of_part, to_whole->storage)->id,
+                          assembler.fresh_id(), path};
+        chain.operands.push_back(assembler.u32(part).id);
+        Instruction store = editor.at(i);
+        store.operands[0] = chain.result;
+        store.operands[1] =
+            whole.op == Op::OpConstantNull ? assembler.null(of_part).id : whole.operands[part];
+        editor.replace(i, {chain, store});
+      });
+  }
+  return edits;
+}
+
 Edits simpler_constants(const View& view) {
   // In a case without outputs every constant counts as dead, and would outlive its uses.
   const auto release = [](Draft& draft, const Instruction& constant) {

@@ -289,6 +289,51 @@ TEST(Reducer, DropsTheMembersThatNothingReaches) {
               HasSubstr("OpTypeStruct %uint\n"));
 }
 
+TEST(Reducer, ACallThatIsNeededKeepsOnlyTheParametersThatAre) {
+  const Case start = make_case(
+      {.declarations = "%signature = OpTypeFunction %u32 %u32x3 %stored %u32",
+       .body = "%y = OpFunctionCall %u32 %callee %ids %x_at %x",
+       .results = {"%y"},
+       .functions = "%callee = OpFunction %u32 None %signature %idle = OpFunctionParameter %u32x3 "
+                    "%to = OpFunctionParameter %stored %given = OpFunctionParameter %u32 "
+                    "%start = OpLabel OpStore %to %given OpReturnValue %given OpFunctionEnd",
+       .capabilities = "OpCapability VariablePointersStorageBuffer"});
+  const auto signature_with = [&](const std::string& needed) {
+    const Module module = smallest_with(start, needed).shaders[0].module;
+    return std::pair(
+        std::ranges::count(module.instructions, Op::OpFunctionParameter, &Instruction::op),
+        std::ranges::count(module.instructions, Op::OpReturnValue, &Instruction::op));
+  };
+  EXPECT_THAT(signature_with("OpFunctionCall"), testing::Pair(0, 0));
+  EXPECT_THAT(signature_with("OpReturnValue"), testing::Pair(0, 1));
+}
+
+TEST(Reducer, OfAConstantAggregateOnlyThePartThatIsNeededIsStored) {
+  const Case start = make_case(
+      {.declarations = "%four = OpTypeArray %u32 %c4 %pair = OpTypeStruct %four %four "
+                       "%rows = OpTypeArray %pair %c2 %to_rows = OpTypePointer Function %rows "
+                       "%to_pair = OpTypePointer Function %pair %needed = OpConstant %u32 12345 "
+                       "%left = OpConstantComposite %four %c2 %c3 %c4 %c5 "
+                       "%right = OpConstantComposite %four %c6 %c7 %needed %c8 "
+                       "%both = OpConstantComposite %pair %left %right",
+       .variables = "%kept = OpVariable %to_rows Function",
+       .body = "%first = OpAccessChain %to_pair %kept %c0 OpStore %first %both "
+               "%at = OpAccessChain %local %kept %c0 %c1 %c2 %y = OpLoad %u32 %at",
+       .results = {"%y"}});
+  Catalog catalog;
+  Runner runner(catalog);
+  Runner* const runners[] = {&runner};
+  const Interest goes_through_memory = [&](Runner&, const Case& test, const Outcome& outcome) {
+    return !outcome.buffers.empty() && outcome.buffers.back().word_at(0) == 12345U &&
+                   disassemble(test.shaders[0].module).find("Function_uint") != std::string::npos &&
+                   has_opcode(test.shaders[0].module, "OpLoad")
+               ? std::optional(std::vector<Difference>())
+               : std::nullopt;
+  };
+  const Case small = spvhunt::reduce(start, {}, runners, goes_through_memory).test;
+  EXPECT_THAT(disassemble(small.shaders[0].module), testing::Not(HasSubstr("OpConstantComposite")));
+}
+
 TEST(Reducer, AFailureThatNeedsHistoryKeepsJustEnoughOfIt) {
   const TemporaryFolder folder;
   FaultyRig rig("aged:" + (folder.path() / "runs").string() + " OpIMul");
