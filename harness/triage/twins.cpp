@@ -76,6 +76,8 @@ bool are_unrelated(const Side& a, const Side& b) {
   const auto says_something = [](const Side& each) {
     return each.has_trigger() || !each.ingredients.is_plain();
   };
+  // Where there are none, as in OpenGL ES, one piece of code rewrites each access to them.
+  if (contains(a.shape, "1D image") && contains(b.shape, "1D image")) return false;
   return says_something(a) && says_something(b) && !a.ingredients.shares_one_with(b.ingredients) &&
          (!a.ingredients.is_plain() || !b.ingredients.is_plain());
 }

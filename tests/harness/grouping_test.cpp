@@ -1,9 +1,13 @@
 #include <fmt/core.h>
 #include <gmock/gmock.h>
 
+#include <regex>
+
+#include "corpus/cases/case_folder.h"
 #include "harness/steering/omission.h"
 #include "harness/triage/triage.h"
 #include "harness/triage/twins.h"
+#include "oracles/tools/assembly.h"
 #include "oracles/tools/tools.h"
 #include "tests/support/cli.h"
 #include "tests/support/faulty_tool.h"
@@ -181,6 +185,17 @@ TEST(Grouping, OneComplaintAboutCasesWithNothingInCommonIsTwoFindings) {
   FaultyRig rig("garble:OpArrayLength garble:OpSwitch");
   EXPECT_THAT(findings_from(rig.runner, rig.route, {length, choice, choice, length}, false),
               testing::SizeIs(2));
+}
+
+TEST(Grouping, OneComplaintAboutAWriteAndAReadOfA1dImageIsOneFinding) {
+  const Case write = load_case(source_file("corpus/bugs/spirv-cross/gl-es-1d-array-store"));
+  Case read = write;
+  std::string text = disassemble(write.shaders[0].module);
+  text = std::regex_replace(text, std::regex(R"(OpImageWrite (\S+ \S+) \S+)"),
+                            "%texel = OpImageRead %v4int $1");
+  read.shaders[0].module = assemble(text, write.shaders[0].module.version);
+  FaultyRig rig("garble:OpImageWrite garble:OpImageRead");
+  EXPECT_THAT(findings_from(rig.runner, rig.route, {write, read}, false), testing::SizeIs(1));
 }
 
 TEST(Grouping, TwoMistakesWithBitcastsThatDrawOneComplaintAreTwoFindings) {
