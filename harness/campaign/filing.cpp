@@ -103,6 +103,8 @@ void Filing::receive(Runner& runner, Failure failure, const Origin& origin, bool
 
 void Filing::resume(Runner& runner, const PendingFailure& saved, const TargetsInUse& in_use) {
   Backlog backlog{.saved = saved};
+  // The user has deleted it, and it would else count as waiting for good.
+  if (!std::filesystem::exists(saved.folder)) return store_.remove_pending(saved);
   Failure& failure = backlog.failure;
   try {
     failure = {todays_route(saved.route, runner.catalog()), load_case(saved.folder)};

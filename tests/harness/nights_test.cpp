@@ -240,6 +240,14 @@ TEST_F(Nights, AKillBetweenAnOldCaseAndItsSuccessorIsMended) {
   EXPECT_TRUE(std::filesystem::exists(place + "/case.json"));
 }
 
+TEST_F(Nights, AWaitingFailureThatTheUserHasDeletedWaitsNoLonger) {
+  Store(at("out"), Store::Mode::Campaign).add_pending("faulty+ref", case_with("OpIMul"));
+  std::filesystem::remove_all(at("out/pending"));
+  const Ran ran = fuzz("");
+  EXPECT_EQ(ran.status, 0) << ran.err;
+  EXPECT_EQ(ran.json()["pending"], 0);
+}
+
 TEST_F(Nights, ACrashOfTheValidatorIsItsBugAndNotOurs) {
   const auto install_validator = [&](const std::string& action) {
     write_file(at("prefix/bin/spirv-val"),
