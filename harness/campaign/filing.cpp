@@ -214,13 +214,13 @@ bool Filing::file_lost_gpus(Runner& runner) {
 }
 
 bool Filing::file_validator_crash(Runner& runner, const Case& test) {
+  Failure failure{Route({&runner.catalog().find("val")}), test};
+  failure.judgement = runner.run(failure.route, test, {}, Patience::Long);
+  if (failure.judgement.verdict != Verdict::Crash) return false;
   // One that it is known to refuse is our fault, whatever it does then.
   if (const auto found = find_illegality(test, runner.toolbox());
       !found || !found->validator_failure)
     return false;
-  Failure failure{Route({&runner.catalog().find("val")}), test};
-  failure.judgement = runner.run(failure.route, test, {}, Patience::Long);
-  if (failure.judgement.verdict != Verdict::Crash) return false;
   // A reduction needs another validator to vouch for its candidates.
   if (runner.why_illegal(test))
     file_unreduced(runner, std::move(failure));
