@@ -38,12 +38,17 @@ std::vector<size_t> stores_to(const View& view, Id variable) {
   return positions;
 }
 
+Pointer declare_corner(Assembler& assembler, uint32_t location) {
+  const Pointer attribute =
+      assembler.variable(StorageClass::Input, assembler.vector(assembler.floating(32), 4));
+  assembler.decorate(attribute, Decoration::Location, {location});
+  return attribute;
+}
+
 Module position_from_attribute() {
   Assembler assembler(Version::V1_3);
-  const Type vector = assembler.vector(assembler.floating(32), 4);
-  const Pointer attribute = assembler.variable(StorageClass::Input, vector);
-  assembler.decorate(attribute, Decoration::Location, {0U});
-  const Pointer position = assembler.variable(StorageClass::Output, vector);
+  const Pointer attribute = declare_corner(assembler, 0);
+  const Pointer position = assembler.variable(StorageClass::Output, attribute.pointee());
   assembler.decorate(position, Decoration::BuiltIn, {spv::BuiltIn::Position});
   FunctionBuilder code(assembler, assembler.void_type());
   code.store(position, code.load(attribute));
@@ -52,25 +57,56 @@ Module position_from_attribute() {
   return std::move(assembler).finish();
 }
 
-// One triangle that covers the attachments takes the place of all that comes before the fragments.
-void draw_one_triangle(Case& test, uint32_t index) {
-  Pipeline& pipeline = test.pipelines[index];
-  Graphics& graphics = *pipeline.graphics;
+// One that covers the attachments, with its corners in a new attribute.
+void draw_one_triangle(Case& test, uint32_t index, uint32_t location) {
+  Graphics& graphics = *test.pipelines[index].graphics;
   Words corners;
   for (const float each : {-1.F, -1.F, .5F, 1.F, 3.5F, -1.F, .5F, 1.F, -1.F, 3.5F, .5F, 1.F})
     corners.push_back(std::bit_cast<uint32_t>(each));
-  graphics.attributes = {{0, formats::rgba32_float, size32(test.buffers), 0, 16}};
+  graphics.attributes.push_back({location, formats::rgba32_float, size32(test.buffers), 0, 16});
   test.buffers.push_back({"corners", to_bytes(corners)});
-  graphics.later_stages = {graphics.later_stages.back()};
   graphics.topology = Topology::Triangles;
-  graphics.patch_points = 0;
   graphics.cull = Cull::None;
-  test.shaders[pipeline.shader].module = position_from_attribute();
-  pipeline.entry = "main";
   std::erase_if(test.steps, [&](const Step& step) {
     return std::holds_alternative<Draw>(step) && *pipeline_of(step) == index;
   });
   test.steps.emplace_back(Draw{index, {DrawCommand()}});
+}
+
+// A triangle takes the place of all that comes before the fragments.
+void keep_only_fragment_stage(Case& test, uint32_t index) {
+  Pipeline& pipeline = test.pipelines[index];
+  Graphics& graphics = *pipeline.graphics;
+  graphics.attributes.clear();
+  graphics.later_stages = {graphics.later_stages.back()};
+  graphics.patch_points = 0;
+  test.shaders[pipeline.shader].module = position_from_attribute();
+  pipeline.entry = "main";
+  draw_one_triangle(test, index, 0);
+}
+
+// Of the built-in outputs, only the position is a vector.
+std::vector<size_t> stores_to_position(const View& view) {
+  std::vector<size_t> stores;
+  for (const size_t position : variables_in(view, StorageClass::Output)) {
+    const Instruction& variable = view.all[position];
+    if (view.outline.decoration(variable.result, Decoration::BuiltIn) ||
+        view.outline.member_decoration(view.types[variable.type]->element->id, 0,
+                                       Decoration::BuiltIn))
+      std::ranges::copy_if(stores_to(view, variable.result), std::back_inserter(stores),
+                           [&](size_t at) {
+                             return view.all[at].op == Op::OpStore &&
+                                    view.type_of(view.all[at].operands[1])->is_vector();
+                           });
+  }
+  return stores;
+}
+
+void keep_interpolated_depth(Module& module) {
+  std::erase_if(module.instructions, [](const Instruction& each) {
+    return each.op == Op::OpExecutionMode &&
+           each.operands[1] == word(spv::ExecutionMode::DepthReplacing);
+  });
 }
 
 // How many vertices make a primitive, and how many more the next one.
@@ -116,7 +152,7 @@ Edits fewer_stages(const View& view) {
   const Case& test = view.subject.test;
   const uint32_t vertex_shader = test.pipelines[*index].shader;
   if (vertex_shader != view.shader && pipelines_of(test, vertex_shader).size() == 1)
-    edits.emplace_back([=](Draft& draft) { draw_one_triangle(draft.test, *index); });
+    edits.emplace_back([=](Draft& draft) { keep_only_fragment_stage(draft.test, *index); });
   const std::vector<ShaderStage>& stages = test.pipelines[*index].graphics->later_stages;
   const auto without = [&](StageKind first, StageKind last) {
     const auto is_doomed = [=](const ShaderStage& each) {
@@ -136,6 +172,25 @@ Edits fewer_stages(const View& view) {
   without(StageKind::Geometry, StageKind::Geometry);
   without(StageKind::TessControl, StageKind::TessEvaluation);
   return edits;
+}
+
+// What the vertex stage computes stays, but no longer decides what is drawn, or where.
+Edits plainer_position(const View& view) {
+  const std::optional<uint32_t> index = pipeline_with(view, StageKind::Vertex);
+  if (!index) return {};
+  const Graphics& graphics = *view.subject.test.pipelines[*index].graphics;
+  const std::vector<size_t> stores = stores_to_position(view);
+  if (graphics.later_stages.size() != 1 || stores.empty()) return {};
+  uint32_t location = 0;
+  while (std::ranges::count(graphics.attributes, location, &VertexAttribute::location) != 0)
+    ++location;
+  return {[=](Draft& draft) {
+    const Pointer corner = declare_corner(draft.editor.assembler(), location);
+    for (const size_t at : stores)
+      draft.editor.insert_before(
+          at, [&](Code& code) { draft.editor.change(at).operands[1] = code.load(corner).id; });
+    draw_one_triangle(draft.test, *index, location);
+  }};
 }
 
 // Either stage may declare a mode, and the two have to agree.
@@ -175,10 +230,15 @@ Edits plainer_tessellation(const View& view) {
 // A variable is written whole or not at all.
 Edits fewer_outputs(const View& view) {
   Edits edits;
-  for (const size_t position : variables_in(view, StorageClass::Output))
-    edits.emplace_back([stores = stores_to(view, view.all[position].result)](Draft& draft) {
+  for (const size_t position : variables_in(view, StorageClass::Output)) {
+    const Id variable = view.all[position].result;
+    const bool is_depth =
+        view.outline.decoration(variable, Decoration::BuiltIn) == word(spv::BuiltIn::FragDepth);
+    edits.emplace_back([is_depth, stores = stores_to(view, variable)](Draft& draft) {
       draft.remove_with_users(stores);
+      if (is_depth) draft.afterwards(keep_interpolated_depth);
     });
+  }
   return edits;
 }
 

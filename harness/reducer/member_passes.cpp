@@ -66,17 +66,42 @@ Edit removal(Id structure, const std::vector<uint32_t>& doomed,
   };
 }
 
+Type without_arrays(Type type) {
+  while (type->kind == TypeKind::Array) type = type->element;
+  return type;
+}
+
 // By location: the struct that a stage's variable holds, once or for each vertex.
 std::map<uint32_t, Type> interface_structs(const View& view, spv::StorageClass storage) {
   std::map<uint32_t, Type> structs;
   for (const Instruction& each : std::span(view.all).first(view.outline.code_start())) {
     if (each.op != Op::OpVariable || each.operands[0] != word(storage)) continue;
-    Type type = view.types[each.type]->element;
-    while (type->kind == TypeKind::Array) type = type->element;
-    const auto location = view.outline.decoration(each.result, spv::Decoration::Location);
+    const Type type = without_arrays(view.types[each.type]->element);
+    std::optional<uint32_t> location =
+        view.outline.decoration(each.result, spv::Decoration::Location);
+    if (!location)
+      location = view.outline.member_decoration(type->id, 0, spv::Decoration::Location);
     if (location && type->kind == TypeKind::Struct) structs[*location] = type;
   }
   return structs;
+}
+
+// The structs that a stage takes in, each with the one that the stage before gives for it.
+std::vector<std::pair<Type, Type>> passed_structs(const View& view, const View& before) {
+  std::vector<std::pair<Type, Type>> pairs;
+  const auto add = [&](Type input, Type output) {
+    if (input->kind == TypeKind::Struct && input->members.size() == output->members.size())
+      pairs.emplace_back(input, output);
+  };
+  const std::map<uint32_t, Type> outputs = interface_structs(before, spv::StorageClass::Output);
+  for (const auto& [location, input] : interface_structs(view, spv::StorageClass::Input))
+    if (outputs.contains(location)) add(input, outputs.at(location));
+  for (size_t i = 0; i < pairs.size(); ++i) {
+    const auto [input, output] = pairs[i];
+    for (uint32_t member = 0; member < input->count; ++member)
+      add(without_arrays(input->part(member)), without_arrays(output->part(member)));
+  }
+  return pairs;
 }
 
 }  // namespace
@@ -90,20 +115,17 @@ Edits fewer_passed_members(const View& view) {
   const auto own = std::ranges::find(stages, view.shader, &ShaderStage::shader);
   if (own == stages.begin()) return {};
   const View before(view.subject, std::prev(own)->shader);
-  const std::map<uint32_t, Type> outputs = interface_structs(before, spv::StorageClass::Output);
   Edits edits;
-  for (const auto& [location, input] : interface_structs(view, spv::StorageClass::Input)) {
-    const auto output = outputs.find(location);
-    if (output == outputs.end() || input->count == 1 || input->count != output->second->count)
-      continue;
+  for (const auto& [input, output] : passed_structs(view, before)) {
+    if (input->count == 1) continue;
     const std::vector<MemberUse> reads = member_uses(view)[input->id];
-    const std::vector<MemberUse> writes = member_uses(before)[output->second->id];
+    const std::vector<MemberUse> writes = member_uses(before)[output->id];
     for (uint32_t member = 0; member < input->count; ++member)
       if (std::ranges::count(reads, member, &MemberUse::member) +
               std::ranges::count(writes, member, &MemberUse::member) ==
           0)
         edits.emplace_back([here = removal(input->id, {member}, reads),
-                            there = removal(output->second->id, {member}, writes),
+                            there = removal(output->id, {member}, writes),
                             shader = before.shader](Draft& draft) {
           here(draft);
           draft.edit_other(shader, there);

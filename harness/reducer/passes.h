@@ -53,6 +53,7 @@ Edits fewer_image_operands(const View& view);
 
 // Graphics pipelines.
 Edits fewer_stages(const View& view);
+Edits plainer_position(const View& view);
 Edits plainer_tessellation(const View& view);
 Edits fewer_outputs(const View& view);
 Edits fewer_attachments(const View& view);

@@ -81,6 +81,7 @@ constexpr Pass polish[] = {
     {narrower_stores, OneOf},
     {values_without_outputs, OneOf},
     {less_specialization},
+    {plainer_position, OneOf, High, true},
     {fewer_attributes, Together, Low, true},
     {plainer_tessellation, OneOf, Low, true},
     {earlier_recreations, OneOf, Low, true},

@@ -1,7 +1,7 @@
 // Rewrites of unusual ways to reach memory.
 
+#include "harness/steering/access_path.h"
 #include "harness/steering/rewrites.h"
-#include "spirv/module/operands.h"
 
 namespace spvhunt {
 namespace {
@@ -22,25 +22,14 @@ void use_original_pointer(Rewriter& r, size_t position) {
   r.editor().remove(position);
 }
 
-std::vector<size_t> users_of(const Outline& outline, size_t position) {
-  const Instructions& all = outline.module().instructions;
-  std::vector<size_t> users;
-  for (size_t i = position + 1; i < outline.function_at(position)->last; ++i)
-    for_each_id(all[i], [&](Id id) {
-      if (id == all[position].result) users.push_back(i);
-    });
-  return users;
-}
-
 // Nothing writes to it, so its parts can be loaded later.
 Condition whole_block(Rewriter& r, size_t position) {
   const Instruction& load = r.editor().at(position);
   if (load.op != Op::OpLoad || !has_plain_access(load) || !r.result_type(position)->is_block)
     return std::nullopt;
   const spv::StorageClass storage = r.editor().value(load.operands[0]).type->storage;
-  const auto is_extract = [&](size_t at) { return r.editor().at(at).op == Op::OpCompositeExtract; };
   return (storage == spv::StorageClass::Uniform || storage == spv::StorageClass::PushConstant) &&
-                 std::ranges::all_of(users_of(r.outline(), position), is_extract)
+                 is_only_taken_apart(r.outline(), position)
              ? Condition("a block that is loaded whole")
              : std::nullopt;
 }

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "harness/reducer/subject.h"
+#include "harness/steering/access_path.h"
 #include "harness/steering/rewrites.h"
 
 namespace spvhunt {
@@ -10,10 +11,6 @@ namespace {
 
 // A choice among more scalars than this would swamp the case.
 constexpr uint64_t most_choices = 128;
-
-bool is_chain(const Instruction& instruction) {
-  return instruction.op == Op::OpAccessChain || instruction.op == Op::OpInBoundsAccessChain;
-}
 
 Condition descriptor_index(Rewriter& r, size_t position) {
   const Instruction& chain = r.editor().at(position);
@@ -36,11 +33,8 @@ void use_constant_indices(Rewriter& r, size_t position) {
   const Condition kind = descriptor_index(r, position);
   if (!kind) return;
   const Instructions& all = r.outline().module().instructions;
-  const auto shader = std::ranges::find(r.test().shaders, &r.outline().module(),
-                                        [](const Shader& each) { return &each.module; }) -
-                      r.test().shaders.begin();
   const Outcome run = interpret(r.test(), {.step_budget = short_step_budget, .record = true});
-  const auto& values = run.traces[shader].values;
+  const auto& values = run.traces[r.shader()].values;
   for (size_t i = position; i < all.size(); ++i) {
     if (descriptor_index(r, i) != kind) continue;
     r.mark_hidden(all[i].result);
@@ -55,45 +49,16 @@ void use_constant_indices(Rewriter& r, size_t position) {
   }
 }
 
-bool holds_64_bits(Type type) {
-  if (type->kind == TypeKind::Struct) return std::ranges::any_of(type->members, holds_64_bits);
-  return type->width == 64 || (type->is_composite() && holds_64_bits(type->element));
-}
-
-// How a load or a store gets from a variable of one invocation to its place.
-struct Path {
-  Pointer variable;
-  std::vector<Code::Index> steps;
-};
-
-std::optional<Path> path_of(Rewriter& r, Id pointer) {
-  const Instruction& source = *r.outline().definition(pointer);
-  if (source.op == Op::OpVariable) {
-    const Type type = r.editor().value(pointer).type;
-    const bool is_own =
-        type->storage == spv::StorageClass::Function || type->storage == spv::StorageClass::Private;
-    return is_own ? std::optional(Path{{pointer, type}, {}}) : std::nullopt;
-  }
-  std::optional<Path> path = is_chain(source) ? path_of(r, source.operands[0]) : std::nullopt;
-  if (!path) return std::nullopt;
-  for (const Id id : std::span(source.operands).subspan(1))
-    if (const Instruction& index = *r.outline().definition(id); index.op == Op::OpConstant)
-      path->steps.emplace_back(static_cast<uint32_t>(literal_value(index)));
-    else if (index.op == Op::OpConstantNull)
-      path->steps.emplace_back(0);
-    else
-      path->steps.emplace_back(r.editor().value(id));
-  return path;
-}
-
 // Such a variable cannot stay in registers, and its values take two words each.
 Condition index_into_wide_variable(Rewriter& r, size_t position) {
   const Instruction& access = r.editor().at(position);
   if ((access.op != Op::OpLoad && access.op != Op::OpStore) || !has_plain_access(access))
     return std::nullopt;
   const Type value = r.editor().value(access.operands[0]).type->element;
-  const std::optional<Path> path = path_of(r, access.operands[0]);
-  if (!path || !holds_64_bits(path->variable.pointee()) ||
+  const spv::StorageClass storage = r.editor().value(access.operands[0]).type->storage;
+  const std::optional<AccessPath> path = path_of(r.editor(), access.operands[0]);
+  if ((storage != spv::StorageClass::Function && storage != spv::StorageClass::Private) || !path ||
+      !holds_64_bits(path->variable.pointee()) ||
       !has_fixed_shape(r.outline(), path->variable.pointee()))
     return std::nullopt;
   uint64_t choices = value->leaves;
@@ -128,7 +93,7 @@ void for_each_place(Code& code, Pointer base, std::span<const Code::Index> steps
 void select_among_places(Rewriter& r, size_t position) {
   Editor& editor = r.editor();
   const Instruction& access = editor.at(position);
-  const Path path = path_of(r, access.operands[0]).value();
+  const AccessPath path = path_of(editor, access.operands[0]).value();
   if (access.op == Op::OpLoad)
     return editor.recompute(position, [&](Code& code) {
       Value picked;

@@ -118,6 +118,9 @@ Ingredients::Ingredients(const Shape& shape) {
 
   if (contains(shape, "a depth attachment") || behind.contains("a comparison"))
     behind.erase("depth texels");
+  // In a draw these are how a stage stores its result, whatever the bug is.
+  if (contains(shape, "Vertex") && rare.erase(family_of("OpAtomicSMin")) != 0)
+    found[Kind::Setting].insert(meaning_of("OpAtomicOr").name);
   // A query finds no texel.
   if (rare.contains(family_of("OpImageQuerySize")))
     std::erase_if(behind, [](const std::string& each) {

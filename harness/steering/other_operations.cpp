@@ -108,6 +108,37 @@ Term highest_bit(Term a) {
   return a.apply(Op::OpBitCount) - 1;
 }
 
+// One component of a dot product's operand, which may be four bytes in a word, at the width of
+// `like`.
+Term factor(Term operand, uint32_t index, Signedness signedness, Term like) {
+  const bool is_packed = operand.value.type->is_scalar();
+  const Term wide =
+      (is_packed ? (operand >> uint64_t{8} * index) & 255 : operand.part(index)).fitted_to(like);
+  const uint64_t sign = uint64_t{1} << ((is_packed ? 8 : operand.width()) - 1);
+  return signedness == Signedness::Signed ? (wide ^ sign) - sign : wide;
+}
+
+Term dot(Term a, Signedness of_a, Term b, Signedness of_b, Term like) {
+  Term sum = like.like(0);
+  for (uint32_t i = 0; i < (a.value.type->is_scalar() ? 4 : a.value.type->count); ++i) {
+    const Term first = factor(a, i, of_a, like);
+    sum = sum + first * factor(b, i, of_b, like);
+  }
+  return sum;
+}
+
+Term unsigned_saturated_sum(Term a, Term b) {
+  const Term sum = a + b;
+  return choose(sum < a, a.like(~0ULL), sum);
+}
+
+// It has overflowed if its sign is that of neither term.
+Term signed_saturated_sum(Term a, Term b) {
+  const Term sum = a + b;
+  return choose(signed_less((a ^ sum) & (b ^ sum), a.like(0)),
+                sign_mask(a) ^ low_bits(a.width() - 1), sum);
+}
+
 struct Form {
   Opcode opcode;
   // An operand that the operation lacks has only a type: that of the result.
@@ -123,6 +154,8 @@ struct Form {
 #define COMPARISON(opcode, mirror, opposite) \
   FORM(Op::opcode, b.apply(Op::mirror, a)), FORM(Op::opcode, !a.apply(Op::opposite, b))
 // NOLINTEND(bugprone-macro-parentheses)
+
+using enum Signedness;
 
 constexpr Form forms[] = {
     FORM(Op::OpSNegate, a.like(0) - a),
@@ -148,6 +181,13 @@ constexpr Form forms[] = {
     FORM(Op::OpUMulExtended, pair(a* b, high_product(a, b))),
     FORM(Op::OpSMulExtended,
          pair(a* b, high_product(a, b) - (sign_mask(a) & b) - (sign_mask(b) & a))),
+
+    FORM(Op::OpUDot, dot(a, Unsigned, b, Unsigned, d)),
+    FORM(Op::OpSDot, dot(a, Signed, b, Signed, d)),
+    FORM(Op::OpSUDot, dot(a, Signed, b, Unsigned, d)),
+    FORM(Op::OpUDotAccSat, unsigned_saturated_sum(dot(a, Unsigned, b, Unsigned, d), c)),
+    FORM(Op::OpSDotAccSat, signed_saturated_sum(dot(a, Signed, b, Signed, d), c)),
+    FORM(Op::OpSUDotAccSat, signed_saturated_sum(dot(a, Signed, b, Unsigned, d), c)),
 
     FORM(Op::OpNot, a ^ ~0ULL),
     FORM(Op::OpNot, a.like(~0ULL) - a),

@@ -132,8 +132,8 @@ Case Rewriter::finish() && {
 const std::vector<Rewrite>& all_rewrites() {
   static const std::vector<Rewrite> all = [] {
     std::vector<Rewrite> rewrites = flow_rewrites();
-    for (const auto family :
-         {access_rewrites, loop_rewrites, null_rewrites, index_rewrites, value_rewrites})
+    for (const auto family : {access_rewrites, loop_rewrites, null_rewrites, index_rewrites,
+                              interface_rewrites, value_rewrites})
       std::ranges::move(family(), std::back_inserter(rewrites));
     rewrites.push_back(freezing());
     return rewrites;

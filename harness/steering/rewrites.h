@@ -19,6 +19,7 @@ class Rewriter {
            const std::set<std::string>& shunned);
 
   const Case& test() const { return test_; }
+  uint32_t shader() const { return shader_; }
   Editor& editor() { return editor_; }
   const Outline& outline() const { return editor_.outline(); }
   const Foldability& foldability();
@@ -78,6 +79,8 @@ enum class Reach : uint8_t {
   AnyOpcode,
   // Likewise; and it changes other instructions too, so no other rewrite may run beside it.
   OtherInstructions,
+  // Likewise, for a variable that two stages have to declare alike.
+  Interface,
 };
 
 struct Rewrite {
@@ -91,7 +94,8 @@ struct Rewrite {
 
 // A rewrite is for declarations or for code.
 inline bool suits(const Rewrite& rewrite, const Outline& outline, size_t position) {
-  return (rewrite.reach == Reach::Declaration) == (position < outline.code_start());
+  return (rewrite.reach == Reach::Declaration || rewrite.reach == Reach::Interface) ==
+         (position < outline.code_start());
 }
 
 // The gentlest first: those that keep the opcode and its types.
@@ -102,6 +106,7 @@ std::vector<Rewrite> value_rewrites();
 std::vector<Rewrite> null_rewrites();
 std::vector<Rewrite> access_rewrites();
 std::vector<Rewrite> index_rewrites();
+std::vector<Rewrite> interface_rewrites();
 Rewrite freezing();
 
 constexpr std::string_view other_opcodes = "use other opcodes";

@@ -93,8 +93,8 @@ std::vector<Site> find_sites(Rewriter& reader,
       sites.emplace_back(i, rewrite);
       break;
     }
-  const auto alone = std::ranges::find(sites, Reach::OtherInstructions,
-                                       [](const Site& each) { return each.second->reach; });
+  const auto alone = std::ranges::find_if(
+      sites, [](const Site& each) { return each.second->reach >= Reach::OtherInstructions; });
   if (alone != sites.end())
     std::erase_if(sites, [only = alone->second](const Site& each) { return each.second != only; });
   return sites;

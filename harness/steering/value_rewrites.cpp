@@ -119,8 +119,8 @@ void scalarize(Rewriter& r, size_t position) {
 }
 
 std::vector<OtherForm> other_forms(Rewriter& r, size_t position) {
-  return operation_at(r, position) != nullptr ? other_forms_of_operation(r.editor(), position)
-                                              : other_forms_of_composite(r.editor(), position);
+  std::vector<OtherForm> forms = other_forms_of_operation(r.editor(), position);
+  return forms.empty() ? other_forms_of_composite(r.editor(), position) : forms;
 }
 
 Condition has_other_form(Rewriter& r, size_t position) {

@@ -74,11 +74,10 @@ bool is_in_plain_sight(const Case& reduced, const Finding& finding) {
   return function != nullptr && function->blocks.size() == 1;
 }
 
-ptrdiff_t count_names(const Case& test) {
-  ptrdiff_t count = 0;
-  for (const Shader& shader : test.shaders)
-    count += std::ranges::count(shader.module.instructions, Op::OpName, &Instruction::op);
-  return count;
+bool has_names(const Case& test) {
+  return std::ranges::any_of(test.shaders, [](const Shader& shader) {
+    return std::ranges::count(shader.module.instructions, Op::OpName, &Instruction::op) != 0;
+  });
 }
 
 std::optional<Learned> find_trigger(Runner& runner, const Failure& failure,
@@ -87,11 +86,11 @@ std::optional<Learned> find_trigger(Runner& runner, const Failure& failure,
   const Patience patience = is_runaway(failure.judgement) ? Patience::Short : Patience::Usual;
   // Names reach a result only through source text. Elsewhere they only move the memory that it is
   // wrongly read from.
-  const bool keeps_names =
-      failure.judgement.verdict == Verdict::WrongResult && !failure.route.has(Role::Cross);
+  const bool keeps_names = failure.judgement.verdict == Verdict::WrongResult &&
+                           !failure.route.has(Role::Cross) && has_names(failure.test);
   std::optional<Learned> learned =
       learn_trigger(failure.test, known, finding.first_wrong, [&](const Case& variant) {
-        if (keeps_names && count_names(variant) < count_names(failure.test)) return false;
+        if (keeps_names && !has_names(variant)) return false;
         if (now_but_for_turns() - start > time_for_learning || runner.why_illegal(variant))
           return false;
         // The other form may hold a known trigger.

@@ -40,7 +40,10 @@ bool has_version(const Target& target, std::string_view prefix) {
 
 bool is_spelled(const Target& target, std::string_view spelling) {
   const size_t at = spelling.find('@');
-  return target.name == spelling.substr(0, at) &&
+  const std::string_view name = spelling.substr(0, at);
+  // Whether an OpenGL driver has the bare name depends on what else is installed.
+  return (name == target.name ||
+          (target.role == Role::OpenGl && name == target.name + "-" + target.device.driver)) &&
          (at == spelling.npos || has_version(target, spelling.substr(at + 1)));
 }
 

@@ -138,6 +138,8 @@ Module Editor::finish() && {
   assembler_.add_code(std::move(code));
   Module module = std::move(assembler_).finish();
   module.generator = original.generator;
+  std::erase_if(module.instructions,
+                [&](const Instruction& each) { return contains(removed_globals_, each.result); });
   move_operation_decorations(module, renamed_);
   drop_orphan_annotations(module);
   return module;

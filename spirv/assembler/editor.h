@@ -37,6 +37,9 @@ class Editor {
   void replace_uses(Id of, Id with) { aliases_[of] = with; }
   Pointer add_variable(const FunctionRange& function, Type type);
 
+  // No code may use it any more.
+  void remove_global(Id variable) { removed_globals_.push_back(variable); }
+
   Module finish() &&;
 
  private:
@@ -50,6 +53,7 @@ class Editor {
   std::map<size_t, Instructions> followers_;
   std::map<size_t, Instructions> leaders_;
   std::map<size_t, Instructions> variables_;
+  std::vector<Id> removed_globals_;
   std::unordered_map<Id, Id> aliases_;
   // Results whose instruction now has another id, or 0 when it is gone.
   std::unordered_map<Id, Id> renamed_;

@@ -53,18 +53,10 @@ class PortMaker {
     port.is_per_sample |= find(Decoration::Sample).has_value();
   }
 
-  std::optional<uint32_t> of_member(Type structure, uint32_t member, Decoration wanted) const {
-    for (const Instruction& each :
-         std::span(outline_.module().instructions).first(outline_.position_of(structure->id)))
-      if (each.op == Op::OpMemberDecorate && each.operands[0] == structure->id &&
-          each.operands[1] == member && each.operands[2] == word(wanted))
-        return each.operands.size() > 3 ? each.operands[3] : 0;
-    return std::nullopt;
-  }
-
   bool has_patch_members(Type type) const {
     while (type->kind == TypeKind::Array) type = type->element;
-    return type->kind == TypeKind::Struct && of_member(type, 0, Decoration::Patch);
+    return type->kind == TypeKind::Struct &&
+           outline_.member_decoration(type->id, 0, Decoration::Patch);
   }
 
   void walk(Type type, const Port& outer) {
@@ -73,7 +65,9 @@ class PortMaker {
     for (uint32_t i = 0; i < type->count; ++i) {
       Port port = outer;
       if (type->kind == TypeKind::Struct)
-        decorate(port, [&](Decoration wanted) { return of_member(type, i, wanted); });
+        decorate(port, [&](Decoration wanted) {
+          return outline_.member_decoration(type->id, i, wanted);
+        });
       walk(type->part(i), port);
     }
   }

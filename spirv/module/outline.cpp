@@ -93,6 +93,15 @@ std::optional<uint32_t> Outline::decoration(Id target, spv::Decoration wanted) c
   return std::nullopt;
 }
 
+std::optional<uint32_t> Outline::member_decoration(Id structure, uint32_t member,
+                                                   spv::Decoration wanted) const {
+  for (const Instruction& each : std::span(module_.instructions).first(position_of(structure)))
+    if (each.op == Op::OpMemberDecorate && each.operands[0] == structure &&
+        each.operands[1] == member && each.operands[2] == word(wanted))
+      return each.operands.size() > 3 ? each.operands[3] : 0;
+  return std::nullopt;
+}
+
 const Instruction* Outline::root_of(Id pointer) const {
   const Instruction* current = definition(pointer);
   while (current != nullptr &&

@@ -49,6 +49,8 @@ class Outline {
   bool is_remark(const Instruction& instruction) const;
   // The first literal of the decoration, 0 if it has none; nothing when it is absent.
   std::optional<uint32_t> decoration(Id target, spv::Decoration wanted) const;
+  std::optional<uint32_t> member_decoration(Id structure, uint32_t member,
+                                            spv::Decoration wanted) const;
   // The variable or parameter that a pointer points into, as far as the text shows.
   const Instruction* root_of(Id pointer) const;
   // The function and all that it calls.

@@ -83,6 +83,11 @@ bool is_data(Type type) {
   return type->width != 0 || type->kind == TypeKind::Matrix;
 }
 
+bool holds_64_bits(Type type) {
+  if (type->kind == TypeKind::Struct) return std::ranges::any_of(type->members, holds_64_bits);
+  return type->width == 64 || (type->is_composite() && holds_64_bits(type->element));
+}
+
 bool holds(Type type, TypeKind kind) {
   if (type->kind == kind) return true;
   if (type->is_pointer() || type->is_handle()) return false;

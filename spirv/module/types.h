@@ -128,6 +128,7 @@ bool is_discrete(Type type);
 bool is_data(Type type);
 // True when the type, or any part of it at any depth, is of that kind.
 bool holds(Type type, TypeKind kind);
+bool holds_64_bits(Type type);
 
 class TypeTable {
  public:

@@ -103,6 +103,12 @@ TEST(Grouping, AValueThatGoesWrongInManyUsersIsOneFinding) {
               ElementsAre(HasSubstr("SSign (whatever uses its result)")));
 }
 
+TEST(Grouping, OneMistakeBetweenStagesIsOneFindingWhateverIsDrawn) {
+  FaultyRig rig("nested");
+  EXPECT_THAT(findings_from(rig.runner, rig.route, draws_with_faulty_nested_outputs(6), false),
+              ElementsAre("faulty: wrong result with a struct within a struct between stages"));
+}
+
 TEST(Grouping, RefusalsThatSayNothingGoByTheirCause) {
   EXPECT_THAT(
       findings_from("shrug:OpUMod shrug:OpBitReverse", "faulty+ref",

@@ -25,6 +25,12 @@ TEST(Shapes, EverydayCodeDoesNotTellTwoCasesApartButARareOpcodeDoes) {
   EXPECT_FALSE(have_same_ingredients({"OpIMul", "OpLoopMerge"}, {"OpISub", "OpLoopMerge"}));
 }
 
+TEST(Shapes, TheAtomicByWhichAStageStoresItsResultJoinsNoTwoDraws) {
+  EXPECT_FALSE(have_same_ingredients({"OpAtomicSMax", "OpUMod", "Vertex"},
+                                     {"Int8", "OpAtomicUMin", "OpSNegate", "Vertex"}));
+  EXPECT_TRUE(have_same_ingredients({"OpAtomicSMax", "OpUMod"}, {"Int8", "OpAtomicUMin"}));
+}
+
 TEST(Shapes, AnImagesKindCountsOnlyWhereNoOddStateDoes) {
   EXPECT_TRUE(have_same_ingredients({"2D image", "OpImageGather", "anisotropy"},
                                     {"Cube image", "OpImageGather", "a swizzle", "anisotropy"}));

@@ -117,6 +117,33 @@ TEST(ReduceGraphics, AFragmentBugLosesTheStagesBeforeIt) {
   EXPECT_NE(wrong.actual, "");
 }
 
+// The members of the structs that the fragment stage takes in, at any depth.
+uint32_t passed_members(const Case& test) {
+  const Module& module = test.shaders.back().module;
+  const TypeTable types(module);
+  uint32_t count = 0;
+  const auto add = [&](const auto& self, Type type) -> void {
+    count += size32(type->members);
+    for (const Type member : type->members) self(self, member);
+  };
+  for (const Instruction& each : module.instructions)
+    if (each.op == Op::OpVariable && each.operands[0] == word(spv::StorageClass::Input))
+      add(add, types[each.type]->element);
+  return count;
+}
+
+TEST(ReduceGraphics, ABugBetweenStagesLosesOtherMembersAndTheCodeForItsPosition) {
+  FaultyRig rig("nested");
+  for (const Case& start : draws_with_faulty_nested_outputs(6)) {
+    Failure failure{rig.route, start, rig.run(start)};
+    reduce_or_throw(rig.runner, failure, {});
+    EXPECT_THAT(shape_of(failure.test, {}), testing::IsSubsetOf({"Fragment", "OpCompositeConstruct",
+                                                                 "Vertex", "PointSize", "points"}));
+    // The inner struct with one member, and the member that is read.
+    EXPECT_LE(passed_members(failure.test), 3);
+  }
+}
+
 TEST(ReduceGraphics, AVertexBugIsNamedInItsOwnModule) {
   const auto [result, finding] =
       diagnosed("+graphics,-tessellation,-geometry", "OpBitReverse", StageKind::Vertex);

@@ -9,6 +9,7 @@
 #include "harness/steering/steer.h"
 #include "harness/triage/remedy.h"
 #include "oracles/tools/assembly.h"
+#include "spirv/case/stage_interface.h"
 #include "tests/support/faulty_tool.h"
 #include "tests/support/planted_faults.h"
 #include "tests/support/shaders.h"
@@ -25,7 +26,27 @@ std::string text_of(const Case& test) {
   return disassemble(test.shaders[0].module);
 }
 
-// Each rewrite, on every instruction that it applies to at once.
+// On every instruction of the shader that it applies to at once. False if there is none.
+bool apply_throughout(const Rewrite& rewrite, Case& test, uint32_t shader,
+                      const std::set<std::string>& shunned) {
+  std::set<Id> hidden;
+  Rewriter rewriter(test, shader, hidden, shunned);
+  bool has_applied = false;
+  for (size_t i = 0; i < test.shaders[shader].module.instructions.size(); ++i)
+    if (suits(rewrite, rewriter.outline(), i) && rewrite.condition(rewriter, i)) {
+      rewrite.apply(rewriter, i);
+      has_applied = true;
+    }
+  test = std::move(rewriter).finish();
+  return has_applied;
+}
+
+void expect_same_meaning(Runner& runner, const Case& rewritten, const Outcome& reference) {
+  ASSERT_EQ(runner.why_illegal(rewritten), std::nullopt);
+  const Judgement seen = judge_translation(rewritten, reference);
+  ASSERT_EQ(seen.verdict, Verdict::Pass) << seen.message;
+}
+
 TEST(Steering, EveryRewriteKeepsTheMeaning) {
   Catalog catalog;
   Runner runner(catalog);
@@ -36,27 +57,77 @@ TEST(Steering, EveryRewriteKeepsTheMeaning) {
   for (uint64_t seed = 0; seed < (unused.empty() ? seeds_for_all : 1000); ++seed) {
     const Case test = generate(seed, 700);
     const Outcome reference = interpret(test);
-    const auto shader = static_cast<uint32_t>(seed % test.shaders.size());
+    const std::set<std::string> shunned =
+        seed % 2 == 0 ? std::set<std::string>()
+                      : std::set<std::string>{"OpISub", "OpNot", "OpLogicalNot", "OpBitwiseXor"};
     for (const Rewrite& rewrite : all_rewrites()) {
       if (seed >= seeds_for_all && !unused.contains(rewrite.name)) continue;
-      std::set<Id> hidden;
-      const std::set<std::string> shunned =
-          seed % 2 == 0 ? std::set<std::string>()
-                        : std::set<std::string>{"OpISub", "OpNot", "OpLogicalNot", "OpBitwiseXor"};
-      Rewriter rewriter(test, shader, hidden, shunned);
-      for (size_t i = 0; i < test.shaders[shader].module.instructions.size(); ++i)
-        if (suits(rewrite, rewriter.outline(), i) && rewrite.condition(rewriter, i)) {
-          rewrite.apply(rewriter, i);
+      SCOPED_TRACE(rewrite.name + ", seed " + std::to_string(seed));
+      Case rewritten = test;
+      for (uint32_t shader = 0; shader < test.shaders.size(); ++shader)
+        if ((rewrite.reach == Reach::Interface || shader == seed % test.shaders.size()) &&
+            apply_throughout(rewrite, rewritten, shader, shunned))
           unused.erase(rewrite.name);
-        }
-      const Case rewritten = std::move(rewriter).finish();
-      ASSERT_EQ(runner.why_illegal(rewritten), std::nullopt) << rewrite.name << ", seed " << seed;
-      const Judgement seen = judge_translation(rewritten, reference);
-      ASSERT_EQ(seen.verdict, Verdict::Pass)
-          << rewrite.name << ", seed " << seed << ": " << seen.message;
+      ASSERT_NO_FATAL_FAILURE(expect_same_meaning(runner, rewritten, reference));
     }
   }
   EXPECT_THAT(unused, testing::IsEmpty());
+}
+
+bool has_aggregate_between_stages(const Case& test) {
+  for (const ShaderStage& stage : stages_of(test.pipelines[0])) {
+    const Module& module = test.shaders[stage.shader].module;
+    const TypeTable types(module);
+    const StageInterface interface =
+        stage_interface(Outline(module), [&](Id id) { return types[id]; }, stage);
+    for (const Port& port : interface.outputs)
+      if (!port.builtin && port.whole->width == 0) return true;
+  }
+  return false;
+}
+
+TEST(Steering, SplitsWhatGoesBetweenAnyTwoStages) {
+  Catalog catalog;
+  Runner runner(catalog);
+  std::vector<Trigger> triggers{{"OpLoad", {}, "hide the result"},
+                                {"", {}, "use a constant index"},
+                                {"OpSpecConstantOp", {}, "freeze the constant"}};
+  for (const Rewrite& rewrite : interface_rewrites()) triggers.push_back({"", {}, rewrite.name});
+  int with_aggregates = 0;
+  for (const char* features : {"+graphics,-pixels", "+tessellation", "+geometry"})
+    for (uint64_t seed = 0; seed < 30; ++seed) {
+      SCOPED_TRACE(std::string(features) + ", seed " + std::to_string(seed));
+      const Case test = generate(seed, 600, {Features::parse(features)});
+      with_aggregates += has_aggregate_between_stages(test) ? 1 : 0;
+      const Case steered = steer(test, triggers).value();
+      EXPECT_FALSE(has_aggregate_between_stages(steered));
+      ASSERT_NO_FATAL_FAILURE(expect_same_meaning(runner, steered, interpret(test)));
+    }
+  EXPECT_GE(with_aggregates, 30);
+}
+
+TEST(Steering, SpellsOutDotProductsWithTheirSignsAndSaturation) {
+  // The bytes of %x are -128, 2, -1 and 127, and those of %y are 2, -1, -128 and 3.
+  const Case test = make_case(
+      {.declarations = "%y = OpConstant %u32 0x0380ff02 %high = OpConstant %u32 0x7fffff80 "
+                       "%low = OpConstant %u32 0x80000001 %top = OpConstant %u32 0xffffff00 "
+                       "%minus = OpConstant %u32 0xff",
+       .body = "%s = OpSDot %u32 %x %y PackedVectorFormat4x8Bit "
+               "%u = OpUDot %u32 %x %y PackedVectorFormat4x8Bit "
+               "%m = OpSUDot %u32 %x %y PackedVectorFormat4x8Bit "
+               "%up = OpSDotAccSat %u32 %x %y %high PackedVectorFormat4x8Bit "
+               "%down = OpSUDotAccSat %u32 %x %minus %low PackedVectorFormat4x8Bit "
+               "%full = OpUDotAccSat %u32 %x %y %top PackedVectorFormat4x8Bit "
+               "%within = OpSDotAccSat %u32 %x %y %low PackedVectorFormat4x8Bit",
+       .results = {"%s", "%u", "%m", "%up", "%down", "%full", "%within"},
+       .input = {0x7fff'0280},
+       .capabilities = "OpCapability DotProduct OpCapability DotProductInput4x8BitPacked "
+                       "OpExtension \"SPV_KHR_integer_dot_product\""});
+  const Trigger dots[] = {{family_of("OpSDot"), {}, "use other opcodes"}};
+  const Case steered = steer(test, dots).value();
+  EXPECT_THAT(text_of(steered), Not(HasSubstr("PackedVectorFormat")));
+  EXPECT_THAT(outputs_of(steered),
+              ElementsAre(251, 33'787, 507, 0x7fff'ffff, 0x8000'0000, 0xffff'ffff, 0x8000'00fc));
 }
 
 TEST(Steering, TwoOpcodesThatStandInForEachOtherCanBothGo) {

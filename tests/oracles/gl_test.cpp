@@ -303,6 +303,13 @@ TEST_F(Gl, MostCasesThatAreMadeForItRun) {
   }
 }
 
+TEST(GlNames, TheDriverWithTheBareNameAlsoAnswersToItsVendors) {
+  Catalog catalog;
+  EXPECT_EQ(&catalog.find("gl-llvmpipe"), &catalog.find("gl"));
+  EXPECT_EQ(&catalog.find("gles-llvmpipe@22"), &catalog.find("gles@22"));
+  EXPECT_EQ(catalog.lookup("gl-other"), nullptr);
+}
+
 TEST_F(Gl, TheVendorVariableIsHonoured) {
   const std::string manifest = catalog_.find("gl@22").path;
   const Ran ran = spvhunt_cli({"targets", "--json"}, "__EGL_VENDOR_LIBRARY_FILENAMES=" + manifest);

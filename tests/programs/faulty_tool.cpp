@@ -4,6 +4,7 @@
 //   crash:OPCODE    crashes when the module has it; likewise hang, sleep, hog, refuse and garble
 //   shrug:OPCODE    refuses with a bare error code
 //   users:OPCODE    gives wrong results for the operations that take its result
+//   nested          stores wrong values to outputs that have a struct as a member
 //   flaky:FILE      lets the faults after it happen on every third run only, counting in FILE
 //   aged:FILE       lets them happen only from its parent process's third run on, noting those in
 //   FILE
@@ -57,6 +58,7 @@ int run(const std::vector<std::string>& arguments) {
     if (kind == "flaky" && note_run(subject, "run") % 3 != 1) break;
     // The worker is the leader of the process group.
     if (kind == "aged" && note_run(subject, std::to_string(getpgrp())) < 3) break;
+    if (kind == "nested") module = with_faulty_nested_outputs(module);
     if (contains(fault, '=')) swaps.push_back(fault);
     if (!has_opcode(module, subject)) continue;
     if (kind == fault) miscompiled.push_back(fault);

@@ -26,6 +26,19 @@ std::string header_field(const std::string& name, const std::string& key) {
   return text.substr(first, text.find('\n', first) - first);
 }
 
+std::vector<Case> draws_with_faulty_nested_outputs(size_t count) {
+  std::vector<Case> draws;
+  for (uint64_t seed = 0; draws.size() < count; ++seed) {
+    if (seed == 5000) throw std::logic_error("too few such draws are generated");
+    Case test = generate(seed, 500, {Features::parse("none,+structs,vectors,+graphics")});
+    Case faulty = test;
+    faulty.shaders[0].module = with_faulty_nested_outputs(test.shaders[0].module);
+    if (faulty.shaders != test.shaders && judge_translation(faulty, interpret(test)).failed())
+      draws.push_back(std::move(test));
+  }
+  return draws;
+}
+
 Case known_bug(const std::string& name, Toolbox& toolbox) {
   const std::string tool = header_field(name, "tool");
   const InputOptions options{.buffers = {"0:0=u32:" + header_field(name, "input")},

@@ -26,6 +26,9 @@ struct FaultyRig {
 // A generated compute case without images, whose outputs depend on the opcode.
 Case case_with(const std::string& opcode, uint32_t size = 300);
 
+// Generated draws that the fault "nested" changes.
+std::vector<Case> draws_with_faulty_nested_outputs(size_t count);
+
 // A file of corpus/known-bugs, with the inputs and passes of its header.
 Case known_bug(const std::string& name, Toolbox& toolbox);
 // "input", "output" or "tool".

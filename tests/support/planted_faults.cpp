@@ -64,6 +64,25 @@ Module with_faulty_users(const Module& module, const std::string& opcode) {
   });
 }
 
+Module with_faulty_nested_outputs(const Module& module) {
+  Editor editor(module);
+  for (size_t i = editor.outline().code_start(); i < module.instructions.size(); ++i) {
+    const Instruction& store = editor.at(i);
+    const Instruction* root =
+        store.op == Op::OpStore ? editor.outline().root_of(store.operands[0]) : nullptr;
+    if (root == nullptr) continue;
+    const Type variable = editor.value(root->result).type;
+    if (variable->storage == spv::StorageClass::Output &&
+        std::ranges::any_of(variable->element->members,
+                            [](Type each) { return each->kind == TypeKind::Struct; }))
+      editor.insert_before(i, [&](Code& code) {
+        editor.change(i).operands[1] =
+            flipped(code, editor.value(store.operands[1]), [](uint32_t) { return 0U; }).id;
+      });
+  }
+  return std::move(editor).finish();
+}
+
 Case with_one_changed_result(const Case& test, const Outcome& outcome, Choices& choices) {
   Editor editor(test.shaders[0].module);
   std::vector<size_t> positions;

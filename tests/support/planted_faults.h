@@ -16,6 +16,9 @@ Module with_faults(const Module& module, const std::vector<std::string>& opcodes
 // Likewise each operation but OpBitwiseXor that takes the result of that opcode directly.
 Module with_faulty_users(const Module& module, const std::string& opcode);
 
+// What is stored to an output that has a struct as a member gets its lowest bit flipped.
+Module with_faulty_nested_outputs(const Module& module);
+
 // Flips one bit in one leaf of a randomly chosen executed instruction's result.
 Case with_one_changed_result(const Case& test, const Outcome& outcome, Choices& choices);
 
