@@ -1,6 +1,7 @@
 #include "harness/reducer/passes.h"
 #include "oracles/tools/passes.h"
 #include "spirv/case/reflection.h"
+#include "spirv/images/formats.h"
 #include "spirv/module/operands.h"
 
 namespace spvhunt {
@@ -41,6 +42,15 @@ Edit renumber_elements(uint32_t buffer, uint32_t stride,
     }
     bytes.resize(std::max(size32(bytes), stride));
   };
+}
+
+bool holds_float_attribute(const Case& test, uint32_t buffer) {
+  return std::ranges::any_of(test.pipelines, [&](const Pipeline& pipeline) {
+    return pipeline.graphics &&
+           std::ranges::any_of(pipeline.graphics->attributes, [&](const VertexAttribute& each) {
+             return each.buffer == buffer && !format_info(each.format).is_integer();
+           });
+  });
 }
 
 }  // namespace
@@ -110,8 +120,10 @@ Edits simpler_inputs(const View& view) {
   for (uint32_t buffer = 0; view.shader == 0 && buffer < view.subject.test.buffers.size();
        ++buffer) {
     const Bytes& bytes = view.subject.test.buffers[buffer].bytes;
-    // As a texel, 1 may be a denormal.
-    if (std::ranges::count(view.subject.test.images, buffer, &Image::buffer) != 0) continue;
+    // As a texel or a coordinate, 1 may be a denormal.
+    if (std::ranges::count(view.subject.test.images, buffer, &Image::buffer) != 0 ||
+        holds_float_attribute(view.subject.test, buffer))
+      continue;
     for (size_t at = 0; bytes.size() <= 64 && at + 4 <= bytes.size(); at += 4)
       if (view.subject.outcome.buffer_traces[buffer].read[at] &&
           to_words(std::span(bytes).subspan(at, 4))[0] > 1)

@@ -111,6 +111,8 @@ TEST(ReduceGraphics, AFragmentBugLosesTheStagesBeforeIt) {
   EXPECT_EQ(graphics.colors.size() + (graphics.depth ? 1 : 0), 1);
   EXPECT_THAT(result.images.at(0).extent, testing::Each(testing::Le(4)));
   EXPECT_LE(count_inside_functions(result), 14);
+  const Bytes& corners = result.buffers[graphics.attributes.at(0).buffer].bytes;
+  EXPECT_THAT(to_words(corners), testing::Not(Contains(1)));
   const WrongInstruction& wrong = finding.first_wrong.value();
   EXPECT_EQ(stage_of(result, wrong.shader), StageKind::Fragment);
   EXPECT_THAT(wrong.text, HasSubstr("OpBitReverse"));
