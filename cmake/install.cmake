@@ -3,7 +3,17 @@ include(CMakePackageConfigHelpers)
 
 # oracles/targets/installation.cpp looks there, from bin/.
 set(private_folder lib/spvhunt)
-set(programs spvhunt ${entry_points})
+
+# In the build folder, CMake ends the library path of a program that it installs with an empty entry,
+# which stands for the working directory. So the programs that people run there are linked again.
+foreach(name spvhunt ${entry_points})
+  add_executable(${name}-to-install $<TARGET_OBJECTS:${name}>)
+  target_link_libraries(${name}-to-install PRIVATE "$<TARGET_PROPERTY:${name},LINK_LIBRARIES>")
+  target_link_options(${name}-to-install PRIVATE "$<TARGET_PROPERTY:${name},LINK_OPTIONS>")
+  set_target_properties(${name}-to-install PROPERTIES
+    OUTPUT_NAME ${name} RUNTIME_OUTPUT_DIRECTORY to-install LINKER_LANGUAGE CXX)
+  list(APPEND programs ${name}-to-install)
+endforeach()
 
 # What it links from the current set goes with it, so that it needs nothing of the checkout.
 if(SPVHUNT_PREFIXES)
@@ -31,7 +41,7 @@ add_custom_command(
   COMMAND spvhunt completion zsh > _spvhunt
   WORKING_DIRECTORY ${share}
   DEPENDS spvhunt)
-add_custom_target(installables ALL DEPENDS ${share}/spvhunt.1.gz)
+add_custom_target(installables ALL DEPENDS ${share}/spvhunt.1.gz ${programs})
 install(FILES ${share}/spvhunt.1.gz DESTINATION share/man/man1 COMPONENT program)
 install(FILES ${share}/spvhunt DESTINATION share/bash-completion/completions COMPONENT program)
 install(FILES ${share}/_spvhunt DESTINATION share/zsh/vendor-completions COMPONENT program)

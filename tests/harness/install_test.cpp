@@ -54,6 +54,15 @@ TEST_F(Installed, TheProgramNeedsNothingOfTheCheckout) {
   EXPECT_EQ(completions("mark f"), "");
 }
 
+TEST_F(Installed, NoProgramLoadsALibraryFromTheWorkingDirectory) {
+  install("program");
+  write_file(at("download/libxxhash.so.0"), "no library");
+  for (const std::string& program : {built_file("spvhunt").string(), at("moved/bin/spvhunt")}) {
+    const Ran ran = shell("cd " + at("download") + " && " + shell_quoted(program) + " --version");
+    EXPECT_EQ(ran.status, 0) << ran.err;
+  }
+}
+
 TEST_F(Installed, AnOutsideProjectBuildsAgainstTheLibrary) {
   install("library");
   const std::string manual = read_text(source_file("docs/assembler.md"));
