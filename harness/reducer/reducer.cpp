@@ -171,9 +171,14 @@ class Reducer {
     } while (run_each(polish, SIZE_MAX) || look_inside());
   }
 
-  // Each earlier case is reduced in its turn, with the rest held still.
+  // Each earlier case is reduced in its turn, with the rest held still. Together they get
+  // `enough_time` once more, since there may be hundreds.
   void shrink_prelude() {
+    const Clock::time_point start = now_but_for_turns();
     for (size_t i = 0; i < best_.test.prelude.size(); ++i) {
+      std::optional<Seconds> share = options_.enough_time;
+      if (share) share = (*share - (now_but_for_turns() - start)) / (best_.test.prelude.size() - i);
+      if (share && *share <= Seconds(0)) return;
       const auto with = [i, whole = best_.test](const Case& earlier) {
         Case changed = whole;
         changed.prelude[i] = earlier;
@@ -183,8 +188,8 @@ class Reducer {
         return judge(runner, with(earlier)) ? std::optional(std::vector<Difference>())
                                             : std::nullopt;
       };
-      const Reduction result = reduce(best_.test.prelude[i], {}, runners_, still_needed,
-                                      {.enough_time = options_.enough_time});
+      const Reduction result =
+          reduce(best_.test.prelude[i], {}, runners_, still_needed, {.enough_time = share});
       adopt(with(result.test), best_.wrong);
       if (!result.complete) throw Interrupted();
     }

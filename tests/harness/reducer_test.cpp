@@ -344,6 +344,25 @@ TEST(Reducer, AFailureThatNeedsHistoryKeepsJustEnoughOfIt) {
   EXPECT_TRUE(rig.run(failure.test).failed());
 }
 
+TEST(Reducer, ALongPreludeTakesNoTestsOnceTheTimeIsUp) {
+  Catalog catalog;
+  Runner runner(catalog);
+  Runner* const runners[] = {&runner};
+  const auto tests_with = [&](size_t earlier) {
+    Case start = case_with("OpIMul", 100);
+    start.prelude.assign(earlier, Case(start));
+    uint64_t tests = 0;
+    const Interest counted = [&](Runner&, const Case&, const Outcome&) {
+      ++tests;
+      return std::optional(std::vector<Difference>());
+    };
+    const Reduction result = reduce(start, {}, runners, counted, {.enough_time = Seconds(0)});
+    EXPECT_EQ(result.test.prelude.size(), earlier);
+    return tests;
+  };
+  EXPECT_EQ(tests_with(20), tests_with(0));
+}
+
 TEST(Reducer, GoesOnInFreshWorkersWhenAWarmOneHasLedItAstray) {
   const TemporaryFolder folder;
   FaultyRig rig("OpUMod aged:" + (folder.path() / "runs").string() + " OpIMul");
