@@ -20,6 +20,8 @@ Traits modes_of(const Case& test) {
       if (each == spv::Capability::VariablePointers ||
           each == spv::Capability::VariablePointersStorageBuffer)
         names.insert("VariablePointers");
+      else if (each == spv::Capability::InputAttachment)
+        names.insert("InputAttachment");
   Traits modes;
   for (const std::string& name : names) modes.push_back("in a case with " + name);
   return modes;

@@ -17,8 +17,8 @@ std::optional<Trigger> omission_at(const TraitReader& reader, size_t position);
 // One for each kind of instruction in a reduced case, those that say most first.
 std::vector<Trigger> omissions_in(const Case& reduced);
 
-// A bug that needs variable pointers or a feature of the case may show in any instruction. This one
-// leaves the instruction in cases without them.
+// A bug that needs variable pointers, an input attachment or a feature of the case may show in any
+// instruction. This one leaves the instruction in cases without them.
 Trigger within_modes_of(const Case& reduced, Trigger omission);
 
 bool has_match(const Case& test, const Trigger& omission);

@@ -381,6 +381,16 @@ TEST(Omissions, OneOfBufferStoresLeavesADrawItsPosition) {
   EXPECT_TRUE(has_match(draw, of_outputs));
 }
 
+TEST(Omissions, OneFromADrawWithAnInputAttachmentLeavesOtherDrawsTheirOutputs) {
+  const Case reading =
+      generate(1, 100, {Features::parse("none,+graphics,+images,+input-attachments")});
+  Case plain = generate(1, 100, {Features::parse("none,+graphics")});
+  plain.features = reading.features;
+  const Trigger omission = within_modes_of(reading, {"OpStore", {"in Output"}});
+  EXPECT_TRUE(has_match(reading, omission));
+  EXPECT_FALSE(has_match(plain, omission));
+}
+
 TEST_F(Remedies, AShapeThatPassingCasesHaveIsRefused) {
   EXPECT_THAT(remedy("crash:OpSelectionMerge", branching, make_case({})).avoided_shapes,
               ElementsAre(testing::Contains("OpSelectionMerge")));
