@@ -18,7 +18,7 @@ struct ReduceOptions {
   const Target* optimizer = nullptr;
   // Set when the test sees only the module, so buffers and dispatches have to stay as they are.
   bool module_only = false;
-  // After this, the best case so far is taken for the result.
+  // After this, the best case so far is taken for the result. Its prelude then gets as much again.
   std::optional<Seconds> enough_time;
   // Called with each smaller case.
   std::function<void(const Case&)> on_progress;
